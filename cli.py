@@ -1,0 +1,5 @@
+"""The `typomine` command."""
+
+from typomine.commands.app import main
+
+__all__ = ["main"]

@@ -1,0 +1,1 @@
+"""Histories and patches as word pairs, and snapshots as clean text."""

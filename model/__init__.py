@@ -1,0 +1,1 @@
+"""The network, the evidence it weighs, and the checker that runs it."""

@@ -1,0 +1,1 @@
+"""The HTTP correction server. Needs the `serve` extra."""

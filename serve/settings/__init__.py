@@ -1,0 +1,1 @@
+"""A project's settings: ours, codespell's and typos'."""
