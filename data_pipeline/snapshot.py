@@ -1,0 +1,108 @@
+"""The text of one commit: its prose for pretraining, and how it uses each word."""
+
+import os
+import re
+import subprocess
+from collections.abc import Iterator
+from functools import cache
+from io import BytesIO
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from typomine.data_pipeline.dictionary import levels
+from typomine.spans.decoding import decode
+from typomine.spans.kinds import Span
+from typomine.spans.languages import is_checked
+from typomine.spans.layout import Layout
+from typomine.spans.spellings import Array, distinct, find, keys_of, spell
+from typomine.spans.usage import Count, Usage, merge, usage_by_text
+from typomine.spans.words import split_words
+
+FILES_PER_BATCH = 200
+LARGEST_FILE = 1 << 20
+LONGEST_PARAGRAPH = 4000
+EVERYDAY = 35  # the dictionary size whose words need no example
+STRAY_BYTE = re.compile("[\ud800-\udfff]")
+
+
+def _git(git_dir: Path, *arguments: str, given: bytes = b"") -> bytes:
+    command = ["git", "-c", "protocol.allow=never", "-C", str(git_dir), *arguments]
+    environment = os.environ | {"GIT_NO_LAZY_FETCH": "1"}
+    return subprocess.run(command, input=given, capture_output=True, check=True, env=environment).stdout
+
+
+def _batches(git_dir: Path, commit: str) -> Iterator[list[tuple[str, str]]]:
+    """The paths and texts of a commit's files. Blobs that the clone lacks are left out."""
+    entries = [entry.split(b"\t", 1) for entry in _git(git_dir, "ls-tree", "-rz", commit).split(b"\0")[:-1]]
+    blobs = [(head.split()[2], path.decode(errors="replace")) for head, path in entries if head.startswith(b"100")]
+    for first in range(0, len(blobs), FILES_PER_BATCH):
+        batch = blobs[first : first + FILES_PER_BATCH]
+        stream = BytesIO(_git(git_dir, "cat-file", "--batch", given=b"".join(blob + b"\n" for blob, _ in batch)))
+        files = []
+        for _, path in batch:
+            size = stream.readline().split()[-1]
+            content = stream.read(int(size) + 1)[:-1] if size.isdigit() else b""
+            if len(content) <= LARGEST_FILE and is_checked(path) and (decoded := decode(content)):
+                files.append((path, _storable(decoded[0].replace("\r\n", "\n"))))
+        yield files
+
+
+def _storable(text: str) -> str:
+    """Parquet holds only valid UTF-8, so each stray byte becomes one accented letter."""
+    return text if text.isascii() else STRAY_BYTE.sub("é", text)
+
+
+@cache
+def _everyday_keys() -> Array:
+    return np.sort(keys_of(spell(word for word, level in levels().items() if level <= EVERYDAY)))
+
+
+def _save(columns: dict[str, Any], target: Path) -> None:
+    target.parent.mkdir(parents=True, exist_ok=True)
+    unfinished = target.with_suffix(".part")
+    pq.write_table(pa.table(columns).replace_schema_metadata({"typomine": "1"}), unfinished, compression="zstd")
+    unfinished.replace(target)
+
+
+def write_snapshot(git_dir: Path, commit: str, text_file: Path, words_file: Path) -> int:
+    """Write the distinct paragraphs and the word counts of a commit, and return how many words of prose it has.
+
+    The text also holds the first line of code that uses each uncommon word, as an example of what not to report.
+    """
+    paragraphs: dict[str, tuple[str, str]] = {}
+    usages: list[Usage] = []
+    seen: set[int] = set()
+    for files in _batches(git_dir, commit):
+        layouts = [Layout(text, path) for path, text in files]
+        for (path, text), layout in zip(files, layouts, strict=True):
+            for start, end, span in layout.paragraphs():
+                paragraphs.setdefault(text[start:end][:LONGEST_PARAGRAPH].strip(), (span.label, path))
+        words = split_words([text for _, text in files])
+        usage = merge([usage_by_text(words)])
+        usages = [*usages, usage] if len(usages) < 20 else [merge([*usages, usage])]
+
+        first, _ = distinct(words.keys)
+        first = first[(find(usage.keys, words.keys[first]) >= 0) & (find(_everyday_keys(), words.keys[first]) < 0)]
+        owners = words.text_of(first)
+        offsets = words.starts[first] - words.text_starts[owners]
+        for key, owner, offset in zip(words.keys[first].tolist(), owners.tolist(), offsets.tolist(), strict=True):
+            if key not in seen:
+                seen.add(key)
+                (start, end, span), (path, text) = layouts[owner].at(offset), files[owner]
+                if span in (Span.CODE, Span.STRING):
+                    paragraphs.setdefault(text[start:end].strip(), (span.label, path))
+
+    usage = merge(usages)
+    counts = {count.name.lower(): usage.counts[:, count] for count in Count}
+    _save({"word": pa.array(usage.spellings.tolist(), pa.binary()), **counts}, words_file)
+    columns = {
+        "text": list(paragraphs),
+        "span": [span for span, _ in paragraphs.values()],
+        "path": [path for _, path in paragraphs.values()],
+    }
+    _save({name: pa.array(values, pa.string()) for name, values in columns.items()}, text_file)
+    return sum(len(text.split()) for text, (span, _) in paragraphs.items() if span in ("comment", "doc"))

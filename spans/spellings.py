@@ -1,0 +1,96 @@
+"""Arrays of lower-case words, so that millions can be compared without a Python object for each."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+
+LONGEST = 24  # letters kept of a word
+SPELLING = np.dtype(f"S{LONGEST}")
+# Row n keeps the first n letters of a spelling that is seen as three 64-bit lanes.
+PREFIX_MASKS = (np.tri(LONGEST + 1, LONGEST, -1, np.uint8) * np.uint8(255)).view(np.uint64)
+_ODD = np.array([0x9E3779B97F4A7C15, 0xC2B2AE3D27D4EB4F, 0xD6E8FEB86659FD93], np.uint64)
+
+
+def spell(words: Iterable[str]) -> Array:
+    return np.array([word.lower().replace("’", "'").encode("ascii", "replace") for word in words], SPELLING)
+
+
+def lanes_of(spellings: Array) -> Array:
+    return np.ascontiguousarray(spellings).view(np.uint64).reshape(-1, 3)
+
+
+def letters_of(spellings: Array) -> Array:
+    return np.ascontiguousarray(spellings).view(np.uint8).reshape(-1, LONGEST)
+
+
+def as_spellings(lanes_or_letters: Array) -> Array:
+    return np.ascontiguousarray(lanes_or_letters).view(SPELLING).reshape(-1)
+
+
+def lengths_of(spellings: Array) -> Array:
+    return np.strings.str_len(spellings)
+
+
+def combine(first: Array, second: Array) -> Array:
+    """One key for two in order."""
+    mixed: Array = first * _ODD[0]
+    mixed ^= mixed >> np.uint64(32)
+    mixed += second
+    mixed *= _ODD[1]
+    return mixed
+
+
+def keys_of(spellings: Array) -> Array:
+    """A 64-bit hash of each spelling, best in its high bits. The empty word gives 0."""
+    lanes = lanes_of(spellings)
+    return combine(lanes[:, 0], combine(lanes[:, 1], lanes[:, 2]))
+
+
+def find(sorted_keys: Array, keys: Array) -> Array:
+    """Each key's index, or -1."""
+    if not len(sorted_keys):
+        return np.full(len(keys), -1)
+    index = np.minimum(np.searchsorted(sorted_keys, keys), len(sorted_keys) - 1)
+    return np.where(sorted_keys[index] == keys, index, -1)
+
+
+def ranges(starts: Array, counts: Array) -> tuple[Array, Array]:
+    """For ranges laid end to end: which range each item is from, and the item."""
+    owner = np.repeat(np.arange(len(counts)), counts)
+    return owner, np.arange(len(owner)) + (starts - np.cumsum(counts) + counts)[owner]
+
+
+def opens_run(values: Array) -> Array:
+    """Whether each value differs from the one before it."""
+    opens = np.ones(len(values), bool)
+    opens[1:] = values[1:] != values[:-1]
+    return opens
+
+
+def rank_in_run(values: Array) -> Array:
+    """Each item's place among the equal values next to it."""
+    index = np.arange(len(values))
+    ranks: Array = index - np.maximum.accumulate(index * opens_run(values))
+    return ranks
+
+
+def distinct(keys: Array) -> tuple[Array, Array]:
+    """The first item with each key, in key order, and each item's place among those.
+
+    Sorting keys that carry their index in their low bits is several times faster than `np.unique`.
+    """
+    bits = np.uint64(max(len(keys).bit_length(), 1))
+    packed = np.sort(keys >> bits << bits | np.arange(len(keys), dtype=np.uint64))
+    order = (packed & ((np.uint64(1) << bits) - np.uint64(1))).view(np.int64)
+    in_order = keys[order]
+    if (in_order[1:] < in_order[:-1]).any():  # two keys differ only in the bits that were cut
+        order = order[np.argsort(in_order, kind="stable")]
+        in_order = keys[order]
+    opens = opens_run(in_order)
+    place = np.empty(len(keys), np.int64)
+    place[order] = np.cumsum(opens) - 1
+    return order[opens], place

@@ -1,0 +1,109 @@
+"""Texts as words with exact positions. camelCase and snake_case are split, and a contraction is one word."""
+
+import unicodedata
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+
+from typomine.spans.spellings import LONGEST, PREFIX_MASKS, SPELLING, Array, as_spellings, keys_of, lanes_of
+
+FOREIGN = 128  # stands for any letter outside ASCII
+SEPARATOR = b"\n\n\n"
+APOSTROPHE, BACKSLASH, SPACE, NEWLINE = b"'\\ \n"
+_CONTRACTION_ENDS = keys_of(np.array([b"s", b"t", b"d", b"m", b"ll", b"re", b"ve", b"ed", b"ing", b"nt"], SPELLING))
+_PUNCTUATION = {"’": "'", "‘": "'", "“": '"', "”": '"', "–": "-", "—": "-", "\xa0": " ", "…": "."}
+
+
+@dataclass(frozen=True)
+class Words:
+    """The words of several texts, which lie end to end in `characters`, one byte for each character."""
+
+    characters: Array
+    text_starts: Array
+    starts: Array
+    ends: Array
+    spellings: Array
+    keys: Array
+
+    def text_of(self, word: Array) -> Array:
+        """Which text each of these words is in."""
+        return np.searchsorted(self.text_starts, self.starts[word], "right") - 1
+
+
+@cache
+def _one_byte_each() -> Array:
+    table = np.full(0x10000, FOREIGN, np.uint8)
+    table[:128] = np.arange(128)
+    for code in range(0x80, 0x100):
+        if unicodedata.category(chr(code))[0] != "L" and code != 0xAD:
+            table[code] = ord("?")
+    table[0x2000:0x2C00] = table[0x3000:0xD800] = table[0xFE00:] = ord("?")  # symbols, and scripts without spaces
+    for character, plain in _PUNCTUATION.items():
+        table[ord(character)] = ord(plain)
+    return table
+
+
+def _as_bytes(text: str) -> bytes:
+    if text.isascii():
+        return text.encode()
+    codes = np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32)
+    return _one_byte_each().take(codes, mode="clip").tobytes()
+
+
+def is_upper(characters: Array) -> Array:
+    return characters - np.uint8(ord("A")) < 26
+
+
+def is_lower(characters: Array) -> Array:
+    return (characters - np.uint8(ord("a")) < 26) | (characters == FOREIGN)
+
+
+def _spellings(lowered: Array, starts: Array, ends: Array) -> Array:
+    windows = np.ndarray(len(lowered) - LONGEST, SPELLING, lowered.data, strides=(1,))
+    return as_spellings(lanes_of(windows[starts]) & PREFIX_MASKS.take(ends - starts, axis=0, mode="clip"))
+
+
+def _blank_escapes(characters: Array) -> None:
+    """Part the letter of an escape such as \\n, or roff's \\fB, from the word after it."""
+    after = np.flatnonzero(characters == BACKSLASH) + 1
+    fonts = after[(characters[after] == ord("f")) & np.isin(characters[after + 1], list(b"BIRP"))]
+    characters[fonts] = characters[fonts + 1] = ord("*")
+    characters[after[np.isin(characters[after], list(b"nrt"))]] = BACKSLASH
+
+
+def _edges(characters: Array) -> tuple[Array, Array, Array]:
+    """Where words start and end, and the characters in lower case."""
+    upper, lower = is_upper(characters), is_lower(characters)
+    lowered = characters | (upper.view(np.uint8) * np.uint8(32))
+    letter = upper | lower
+    cut = np.zeros_like(letter)
+    cut[1:] = lower[:-1] & upper[1:]
+    # "HTTPServer" is cut before "Server", but the short ending of "URLs" or "NULLed" stays on.
+    cut[1:-3] |= upper[:-4] & upper[1:-3] & lower[2:-2] & (lower[3:-1] | (characters[2:-2] != ord("s")))
+    suffixed = np.flatnonzero(cut[1:-4] & upper[:-5]) + 1
+    for ending in (b"ed", b"es", b"ing"):
+        fits = ~lower[suffixed + 1 + len(ending)]
+        for place, expected in enumerate(ending, 1):
+            fits &= characters[suffixed + place] == expected
+        cut[suffixed[fits]] = False
+
+    marks = np.flatnonzero(characters == APOSTROPHE)
+    marks = marks[letter[marks - 1] & letter[marks + 1]]
+    ending_lengths = np.argmin(letter[marks[:, None] + np.arange(1, 6)], axis=1)
+    letter[marks[np.isin(keys_of(_spellings(lowered, marks + 1, marks + 1 + ending_lengths)), _CONTRACTION_ENDS)]] = 1
+
+    starts = np.flatnonzero(letter[1:] & (~letter[:-1] | cut[1:])) + 1
+    ends = np.flatnonzero(letter[:-1] & (~letter[1:] | cut[1:])) + 1
+    return starts, ends, lowered
+
+
+def split_words(texts: Sequence[str]) -> Words:
+    joined = bytearray(SEPARATOR).join([b"", *map(_as_bytes, texts), b"\n" * LONGEST])
+    characters = np.frombuffer(joined, np.uint8)
+    sizes = np.fromiter(map(len, texts), np.int64, len(texts))
+    _blank_escapes(characters)
+    starts, ends, lowered = _edges(characters)
+    spellings = _spellings(lowered, starts, ends)
+    return Words(characters, np.cumsum(sizes + len(SEPARATOR)) - sizes, starts, ends, spellings, keys_of(spellings))
