@@ -1,0 +1,63 @@
+"""`typomine harvest`."""
+
+from collections import Counter
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from typomine.errors import TypomineError, needs_extra
+
+
+def harvest(
+    sources: Annotated[
+        list[str],
+        typer.Argument(
+            help="Work trees, bare clones, URLs, patches, or files that list them. End one with @COMMIT to pin it."
+        ),
+    ],
+    out: Annotated[Path, typer.Option(help="The folder to write to. A rerun skips what it already holds.")],
+    silent: Annotated[bool, typer.Option("--silent", help="Also read commits that do not mention typos.")] = False,
+    silent_limit: Annotated[int, typer.Option(min=1, help="The most such commits to read in one repository.")] = 20_000,
+    workers: Annotated[int | None, typer.Option(min=1, help="Local processes.", show_default="one a core")] = None,
+    scheduler: Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask cluster.")] = None,
+) -> None:
+    """Collect typo fixes and clean prose from git histories and patches."""
+    from rich.console import Console
+    from rich.progress import track
+
+    from typomine.data_pipeline.sources import parse_sources
+
+    listed = parse_sources(sources)
+    with needs_extra("train"):
+        from typomine.data_pipeline.harvest import harvest_all
+
+    console = Console(stderr=True, markup=False, emoji=False, highlight=False, soft_wrap=True)
+    kinds: Counter[str] = Counter()
+    dropped: Counter[str] = Counter()
+    failures = 0
+    results = harvest_all(listed, out, silent=silent_limit if silent else 0, workers=workers, scheduler=scheduler)
+    for source, report in track(
+        results, "Harvesting", total=len(listed), console=console, transient=True, disable=not console.is_terminal
+    ):
+        if isinstance(report, Exception):
+            failures += 1
+            console.print(_printable(f"{source.label}: failed: {str(report) or repr(report)}"), style="red")
+            continue
+        kinds.update(report.kinds)
+        dropped.update(report.dropped)
+        console.print(f"{source.name}: {report.pairs:,} pairs from {report.commits:,} commits")
+        for warning in report.warnings:
+            console.print(_printable(f"{source.name}: warning: {warning}"), style="yellow")
+    typer.echo(f"{kinds.total():,} pairs in {out / 'pairs'}: {_tally(kinds)}")
+    typer.echo(f"Dropped: {_tally(dropped)}")
+    if failures:
+        raise TypomineError(f"{failures} of {len(listed)} sources failed; run the same command to try them again")
+
+
+def _tally(counts: Counter[str]) -> str:
+    return ", ".join(f"{name} {count:,}" for name, count in counts.most_common()) or "none"
+
+
+def _printable(text: str) -> str:
+    return "".join(character if character.isprintable() else ascii(character)[1:-1] for character in text)

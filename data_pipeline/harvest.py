@@ -1,0 +1,140 @@
+"""The job that harvests one source into a folder, and the report that lets a rerun skip it."""
+
+import hashlib
+import json
+import uuid
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass
+from functools import partial
+from pathlib import Path
+
+from typomine.data_pipeline.history import choose_commits, is_shallow, read_changes
+from typomine.data_pipeline.jobs import run_jobs
+from typomine.data_pipeline.mining import mine
+from typomine.data_pipeline.pairs import FORMAT_VERSION, Pair, write_pairs
+from typomine.data_pipeline.patches import read_patches
+from typomine.data_pipeline.snapshot import write_snapshot
+from typomine.data_pipeline.sources import Source, open_history, read_text
+from typomine.errors import TypomineError
+
+
+@dataclass(frozen=True, slots=True)
+class Report:
+    """What was read and what came of it. It is written last, so it also marks the source as done."""
+
+    source: str
+    revision: str  # the commit, or a patch's SHA-256
+    silent: int  # how many commits that do not mention typos were allowed
+    commits: int
+    kinds: dict[str, int]
+    dropped: dict[str, int]
+    warnings: list[str]
+
+    @property
+    def pairs(self) -> int:
+        return sum(self.kinds.values())
+
+
+def harvest_all(
+    sources: list[Source], out: Path, *, silent: int = 0, workers: int | None = None, scheduler: str | None = None
+) -> Iterator[tuple[Source, Report | Exception]]:
+    """Harvest each source, and yield its report or its error as it finishes."""
+    out = out.resolve()
+    try:
+        for folder in ("pairs", "reports"):
+            (out / folder).mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise TypomineError(f"cannot write to {out}: {error.strerror}") from error
+    named = [_named_apart(source, out) for source in sources]
+    return run_jobs(partial(harvest_source, out=out, silent=silent), named, workers=workers, scheduler=scheduler)
+
+
+def harvest_source(source: Source, out: Path, silent: int = 0) -> Report:
+    """Write a source's pairs, prose, word counts and report, unless `out` has them for the same revision."""
+    earlier = _read_report(source, out)
+    current = earlier if earlier and earlier.silent == silent and _has_pairs(earlier, source, out) else None
+    if source.is_url and current and current.revision.startswith(source.commit or ""):
+        return current
+    dropped: Counter[str] = Counter()
+    if not source.is_url and not Path(source.location).is_dir():
+        # Stray bytes in a patch cannot be stored in Parquet.
+        data = read_text(Path(source.location)).encode(errors="replace")
+        revision, changes = hashlib.sha256(data).hexdigest(), list(read_patches(data.decode()))
+        if not changes:
+            raise TypomineError("it holds no patch that can be read")
+        pairs = mine(changes, source.name, dropped)
+        return _finish(
+            source, out, pairs, Report(source.label, revision, silent, len(changes), *_counts(pairs, dropped))
+        )
+    with open_history(source) as (git_dir, head):
+        text, words = (out / folder / f"{source.name}.parquet" for folder in ("text", "words"))
+        if not (text.exists() and words.exists()) or (earlier and earlier.revision != head):
+            write_snapshot(git_dir, head, text, words)
+        if current and current.revision == head:
+            return current
+        commits = choose_commits(git_dir, head, silent)
+        pairs = mine(read_changes(git_dir, commits, dropped), source.name, dropped)
+        report = Report(source.label, head, silent, len(commits), *_counts(pairs, dropped))
+        if is_shallow(git_dir):
+            report.warnings.append("it is a shallow clone; `git fetch --unshallow` brings the rest of its history")
+        return _finish(source, out, pairs, report)
+
+
+def _counts(pairs: list[Pair], dropped: Counter[str]) -> tuple[dict[str, int], dict[str, int], list[str]]:
+    losses = [
+        f"{reason}s skipped: {dropped[reason]}" for reason in ("missing blob", "unreadable commit") if dropped[reason]
+    ]
+    return dict(Counter(pair.kind for pair in pairs).most_common()), dict((+dropped).most_common()), losses
+
+
+def _finish(source: Source, out: Path, pairs: list[Pair], report: Report) -> Report:
+    file = out / "pairs" / f"{source.name}.parquet"
+    if pairs:
+        with _replacing(file) as unfinished:
+            write_pairs(pairs, unfinished)
+    else:  # `datasets` cannot read a file without rows
+        file.unlink(missing_ok=True)
+    with _replacing(out / "reports" / f"{source.name}.json") as unfinished:
+        unfinished.write_text(json.dumps({"format": FORMAT_VERSION, **asdict(report)}, indent=2) + "\n")
+    return report
+
+
+@contextmanager
+def _replacing(file: Path) -> Iterator[Path]:
+    file.parent.mkdir(parents=True, exist_ok=True)
+    unfinished = file.with_name(f".{uuid.uuid4().hex}.part")
+    try:
+        yield unfinished
+        unfinished.replace(file)
+    finally:
+        unfinished.unlink(missing_ok=True)
+
+
+def _has_pairs(report: Report, source: Source, out: Path) -> bool:
+    return not report.pairs or (out / "pairs" / f"{source.name}.parquet").exists()
+
+
+def _named_apart(source: Source, out: Path) -> Source:
+    """An earlier run may have given this name to another source, whose files must not be overwritten."""
+    earlier = _read_report(source, out)
+    if earlier is not None and earlier.source == source.label:
+        return source
+    longer = source.with_longer_name()
+    return longer if earlier is not None or _read_report(longer, out) else source
+
+
+def _read_report(source: Source, out: Path) -> Report | None:
+    file = out / "reports" / f"{source.name}.json"
+    try:
+        fields = dict(json.loads(file.read_bytes()))
+        if (version := fields.pop("format", None)) != FORMAT_VERSION:
+            raise TypomineError(
+                f"{file} has format {version}, and this typomine writes {FORMAT_VERSION}; use a new folder"
+            )
+        return Report(**fields)
+    except FileNotFoundError:
+        return None
+    except (OSError, ValueError, TypeError) as error:
+        raise TypomineError(f"{file} is damaged ({error}); delete it to harvest that source again") from error
