@@ -1,0 +1,78 @@
+"""The /v1 endpoints."""
+
+from collections.abc import Callable, Coroutine
+from typing import Any, get_type_hints
+
+from fastapi import FastAPI, Request, Response, Security
+from fastapi.routing import APIRoute
+from fastapi.security import HTTPBearer
+from pydantic_core import to_json
+from starlette.exceptions import HTTPException
+
+from typomine.model.findings import apply
+from typomine.serve.http.batcher import Batcher
+from typomine.serve.http.correction import Query, Verdict
+from typomine.serve.http.gate import Gate, parse_json
+from typomine.serve.http.limits import Limits
+from typomine.serve.http.schemas import Batch, Refusal, Result, Results, Text
+from typomine.serve.reports.records import record
+
+REFUSALS = {
+    401: "The API key is missing or wrong.",
+    408: "The body arrived too slowly.",
+    413: "The body is too large or holds too many documents.",
+    422: "The body is not valid.",
+    429: "The server is busy. Try again after `Retry-After` seconds.",
+}
+# Shows the key in the OpenAPI document. The gate is what checks it.
+API_KEY = Security(HTTPBearer(auto_error=False, description="Needed if the server was started with an API key."))
+
+
+def add_api(app: FastAPI, gate: Gate, batcher: Batcher, limits: Limits) -> None:
+    class GatedRoute(APIRoute):
+        """FastAPI documents the endpoint from its signature, but its body is read and parsed by the gate."""
+
+        def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
+            model = get_type_hints(self.endpoint)["body"]
+
+            async def handle(request: Request) -> Response:
+                gate.authorize(request)
+                answer = await self.endpoint(parse_json(model, await gate.read(request)))
+                return Response(answer, media_type="application/json")
+
+            return handle
+
+    async def correct(body: Text) -> bytes:
+        """Check one text."""
+        return await batcher.answer([Query(**vars(body))], lambda verdicts: to_json(_result(verdicts[0])))
+
+    async def correct_batch(body: Batch) -> bytes:
+        """Check several texts, each on its own words."""
+        if len(body.documents) > limits.documents:
+            raise HTTPException(413, f"A request may hold at most {limits.documents} documents.")
+        shared = body.model_dump(exclude={"documents"})
+        queries = [Query(**shared | document.model_dump(exclude_unset=True)) for document in body.documents]
+        return await batcher.answer(queries, lambda verdicts: to_json({"results": list(map(_result, verdicts))}))
+
+    for path, endpoint, model in (("/v1/correct", correct, Result), ("/v1/correct/batch", correct_batch, Results)):
+        app.router.add_api_route(
+            path,
+            endpoint,
+            methods=["POST"],
+            response_model=model,
+            responses={status: {"model": Refusal, "description": why} for status, why in REFUSALS.items()},
+            dependencies=[API_KEY],
+            tags=["Correction"],
+            route_class_override=GatedRoute,
+        )
+
+
+def _result(verdict: Verdict) -> dict[str, Any]:
+    text, findings, scores = verdict
+    result: dict[str, Any] = {
+        "corrected": apply(text, (finding for finding in findings if finding.fixable)),
+        "findings": [record(finding) | {"offset": finding.offset} for finding in findings],
+    }
+    if scores is not None:
+        result["scores"] = [score._asdict() for score in scores]
+    return result

@@ -1,0 +1,65 @@
+"""Puts the endpoints together as one FastAPI application."""
+
+from collections.abc import Sequence
+from importlib.metadata import version
+from pathlib import Path
+
+from fastapi import FastAPI, Request, Response
+from fastapi.middleware.cors import CORSMiddleware
+from fastapi.responses import FileResponse, PlainTextResponse
+from fastapi.staticfiles import StaticFiles
+from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
+from starlette.exceptions import HTTPException
+
+from typomine.serve.http.api import API_KEY, add_api
+from typomine.serve.http.batcher import Batcher, Judge
+from typomine.serve.http.gate import Gate
+from typomine.serve.http.languagetool import add_languagetool
+from typomine.serve.http.limits import Limits
+from typomine.serve.http.metrics import Measured, Metrics
+
+PAGE = Path(__file__).with_name("page")
+PAGE_POLICY = "default-src 'self'; img-src data:; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
+
+
+def create_app(judge: Judge, limits: Limits, api_key: str | None = None, origins: Sequence[str] = ()) -> FastAPI:
+    app = FastAPI(
+        title="typomine",
+        summary="Finds and corrects typos in code and prose.",
+        version=version("typomine"),
+        redoc_url=None,
+    )
+    app.state.stopping = False
+    metrics = Metrics()
+    gate = Gate(limits, api_key)
+    batcher = Batcher(judge, limits, metrics)
+    add_api(app, gate, batcher, limits)
+    add_languagetool(app, gate, batcher)
+
+    @app.get("/health", tags=["Operations"])
+    async def health() -> dict[str, str]:
+        """The process is alive."""
+        return {"status": "ok"}
+
+    @app.get("/ready", tags=["Operations"], responses={503: {"description": "The server is shutting down."}})
+    async def ready() -> dict[str, str]:
+        """The model is loaded, and the server wants requests."""
+        if app.state.stopping:
+            raise HTTPException(503, "The server is shutting down.")
+        return {"status": "ready"}
+
+    @app.get("/metrics", tags=["Operations"], dependencies=[API_KEY], response_class=PlainTextResponse)
+    async def prometheus_metrics(request: Request) -> Response:
+        """Latency, batch size and queue depth."""
+        gate.authorize(request)
+        return Response(generate_latest(metrics.registry), media_type=CONTENT_TYPE_LATEST)
+
+    @app.get("/", include_in_schema=False)
+    async def page() -> Response:
+        return FileResponse(PAGE / "index.html", headers={"Content-Security-Policy": PAGE_POLICY})
+
+    app.mount("/page", StaticFiles(directory=PAGE))
+    if origins:
+        app.add_middleware(CORSMiddleware, allow_origins=origins, allow_methods=["GET", "POST"], allow_headers=["*"])
+    app.add_middleware(Measured, metrics=metrics)
+    return app

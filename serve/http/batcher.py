@@ -1,0 +1,121 @@
+"""Dynamic batching: the requests that arrive while the model is busy share its next call.
+
+Nothing waits on a timer, so a lone request starts at once. Requests are sorted by length into lanes, each with a queue
+and a thread of its own, so long ones never stand in front of short ones or take their places in the queue.
+"""
+
+import asyncio
+import logging
+import math
+import traceback
+from collections import deque
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from itertools import islice
+from typing import NamedTuple
+
+from starlette.exceptions import HTTPException
+
+from typomine.serve.http.correction import Query, Verdict
+from typomine.serve.http.limits import Limits
+from typomine.serve.http.metrics import Metrics
+
+logger = logging.getLogger(__name__)
+
+Judge = Callable[[Sequence[Query]], list[Verdict]]
+Render = Callable[[list[Verdict]], bytes]
+
+
+class LaneSize(NamedTuple):
+    """Sizes in characters. A request larger than its lane's batch or queue goes alone."""
+
+    name: str
+    request: float
+    batch: int
+    queue: int
+
+
+LANES = (
+    LaneSize("short", request=2_000, batch=32_000, queue=2_000_000),
+    LaneSize("medium", request=50_000, batch=100_000, queue=2_000_000),
+    LaneSize("long", request=math.inf, batch=250_000, queue=8_000_000),
+)
+DOCUMENT_OVERHEAD = 20  # characters, so that a request of many empty documents has a size too
+
+
+class Job(NamedTuple):
+    queries: Sequence[Query]
+    render: Render
+    size: int
+    answer: asyncio.Future[bytes | None]  # None when the checker failed on it
+
+
+class Batcher:
+    def __init__(self, judge: Judge, limits: Limits, metrics: Metrics) -> None:
+        self._lanes = [Lane(size, judge, limits, metrics) for size in LANES]
+
+    async def answer(self, queries: Sequence[Query], render: Render) -> bytes:
+        """The verdicts on one request as `render` writes them. Both steps run off the event loop."""
+        size = sum(DOCUMENT_OVERHEAD + len(query.text) + sum(map(len, query.allowed_words)) for query in queries)
+        job = Job(queries, render, size, asyncio.get_running_loop().create_future())
+        next(lane for lane in self._lanes if size <= lane.size.request).admit(job)
+        body = await job.answer
+        if body is None:
+            raise HTTPException(500, "The checker failed on this request.")
+        return body
+
+
+class Lane:
+    def __init__(self, size: LaneSize, judge: Judge, limits: Limits, metrics: Metrics) -> None:
+        self.size = size
+        self._judge = judge
+        self._limits = limits
+        self._waiting: deque[Job] = deque()
+        self._waiting_size = 0
+        self._thread = ThreadPoolExecutor(1, thread_name_prefix=f"lane-{size.name}")
+        self._draining: asyncio.Task[None] | None = None
+        self._batch_size = metrics.batch_size.labels(size.name)
+        self._batch_seconds = metrics.batch_seconds.labels(size.name)
+        metrics.queue_depth.labels(size.name).set_function(lambda: len(self._waiting))
+
+    def admit(self, job: Job) -> None:
+        full = len(self._waiting) >= self._limits.queue or self._waiting_size + job.size > self.size.queue
+        if self._waiting and full:
+            raise HTTPException(429, "The queue is full. Try again shortly.", {"Retry-After": "1"})
+        self._waiting.append(job)
+        self._waiting_size += job.size
+        if self._draining is None or self._draining.done():
+            self._draining = asyncio.create_task(self._drain())
+
+    async def _drain(self) -> None:
+        while self._waiting:
+            batch = self._take()
+            bodies = await asyncio.get_running_loop().run_in_executor(self._thread, self._run, batch)
+            for job, body in zip(batch, bodies, strict=True):
+                if not job.answer.cancelled():
+                    job.answer.set_result(body)
+
+    def _take(self) -> list[Job]:
+        batch = [self._waiting.popleft()]
+        size = batch[0].size
+        while self._waiting and len(batch) < self._limits.batch and size + self._waiting[0].size <= self.size.batch:
+            batch.append(self._waiting.popleft())
+            size += batch[-1].size
+        self._waiting_size -= size
+        return batch
+
+    def _run(self, batch: list[Job]) -> list[bytes | None]:
+        queries = [query for job in batch for query in job.queries]
+        self._batch_size.observe(len(queries))
+        try:
+            with self._batch_seconds.time():
+                verdicts = iter(self._judge(queries))
+                return [job.render(list(islice(verdicts, len(job.queries)))) for job in batch]
+        except Exception as error:
+            if len(batch) > 1:
+                # One request must not fail those it happened to travel with.
+                return [body for job in batch for body in self._run([job])]
+            # The exception's message is left out, because it may quote the submitted text.
+            frames = "".join(traceback.format_tb(error.__traceback__))
+            logger.error("The checker raised %s:\n%s", type(error).__name__, frames)
+            return [None]

@@ -1,0 +1,124 @@
+"""LanguageTool's /v2 endpoints, which editor plug-ins speak."""
+
+import asyncio
+from importlib.metadata import version
+from typing import Any
+from urllib.parse import parse_qsl
+
+from fastapi import FastAPI, Request, Response
+from fastapi.responses import PlainTextResponse
+from pydantic import BaseModel, ConfigDict, Field
+from pydantic.alias_generators import to_camel
+from pydantic_core import to_json
+from starlette.exceptions import HTTPException
+
+from typomine.serve.http.api import API_KEY, REFUSALS
+from typomine.serve.http.batcher import Batcher
+from typomine.serve.http.correction import Query, Verdict
+from typomine.serve.http.gate import Gate, parse_json
+from typomine.serve.http.markup import AnnotatedText, Data
+from typomine.serve.http.matches import RULES, Rule, match
+
+# The checker accepts every dialect's spelling, so these differ in name only.
+LANGUAGES = {
+    "en": "English",
+    "en-US": "English (US)",
+    "en-GB": "English (GB)",
+    "en-AU": "English (Australian)",
+    "en-CA": "English (Canadian)",
+    "en-NZ": "English (New Zealand)",
+    "en-ZA": "English (South African)",
+}
+CODES = {code.lower(): code for code in LANGUAGES} | {"auto": "en-US"}
+SOFTWARE = {"name": "typomine", "version": version("typomine"), "buildDate": "", "apiVersion": 1, "premium": False}
+MAX_FIELDS = 100
+
+
+class Form(BaseModel):
+    """The parameters that have an effect. LanguageTool's others are accepted and ignored."""
+
+    model_config = ConfigDict(alias_generator=to_camel)
+
+    language: str = Field("auto", examples=["en-US"])
+    text: str | None = Field(None, examples=["We recieve it."])
+    data: str | None = Field(None, description="In place of `text`: JSON with `text` or `annotation`.")
+    api_key: str | None = None
+    enabled_only: str = "false"
+    enabled_rules: str = ""
+    enabled_categories: str = ""
+    disabled_rules: str = ""
+    disabled_categories: str = ""
+
+    def wants(self, rule: Rule) -> bool:
+        if rule.id in self.disabled_rules.split(","):
+            return False
+        if rule.id in self.enabled_rules.split(","):
+            return True
+        if self.enabled_only.lower() in ("true", "yes"):
+            return rule.category in self.enabled_categories.split(",")
+        return rule.category not in self.disabled_categories.split(",")
+
+    def annotated_text(self) -> AnnotatedText:
+        if (self.text is None) == (self.data is None):
+            raise HTTPException(400, "Send either 'text' or 'data', as a URL-encoded form.")
+        data = Data(text=self.text) if self.data is None else parse_json(Data, self.data.encode())
+        return AnnotatedText(data.parts)
+
+    def described_language(self) -> dict[str, Any]:
+        code = CODES.get(self.language.lower())
+        if code is None:
+            raise HTTPException(400, f"Only English is checked. Set 'language' to one of {', '.join(LANGUAGES)}, auto.")
+        language = {"name": LANGUAGES[code], "code": code}
+        return language | {"detectedLanguage": language}
+
+
+def _parse_form(encoded: bytes) -> Form:
+    try:
+        fields = parse_qsl(encoded.decode(), keep_blank_values=True, errors="strict", max_num_fields=MAX_FIELDS)
+    except ValueError:
+        raise HTTPException(400, f"The form must be URL-encoded UTF-8, with at most {MAX_FIELDS} fields.") from None
+    return Form.model_validate(dict(fields))
+
+
+def add_languagetool(app: FastAPI, gate: Gate, batcher: Batcher) -> None:
+    async def answer(request: Request) -> bytes:
+        encoded = request.scope["query_string"] + b"&" + await gate.read(request)
+        form = await asyncio.to_thread(_parse_form, encoded)
+        gate.authorize(request, form.api_key)
+        language = form.described_language()
+        text = await asyncio.to_thread(form.annotated_text)
+
+        def render(verdicts: list[Verdict]) -> bytes:
+            kinds = {kind for kind, rule in RULES.items() if form.wants(rule)}
+            located = text.locate(finding for finding in verdicts[0].findings if finding.kind in kinds)
+            matches = [match(text.prose, finding, offset) for finding, offset in located]
+            warnings = {"incompleteResults": False}
+            return to_json({"software": SOFTWARE, "warnings": warnings, "language": language, "matches": matches})
+
+        return await batcher.answer([Query(text.prose)], render)
+
+    @app.get("/v2/check", include_in_schema=False)
+    @app.post(
+        "/v2/check",
+        tags=["LanguageTool"],
+        dependencies=[API_KEY],
+        responses={
+            status: {"description": why, "content": {"text/plain": {}}}
+            for status, why in (REFUSALS | {400: "A parameter is missing or not valid."}).items()
+        },
+        openapi_extra={
+            "requestBody": {"content": {"application/x-www-form-urlencoded": {"schema": Form.model_json_schema()}}}
+        },
+    )
+    async def check(request: Request) -> Response:
+        """Check prose. Offsets count UTF-16 code units, as LanguageTool's do."""
+        try:
+            return Response(await answer(request), media_type="application/json")
+        except HTTPException as refusal:
+            # Clients take any JSON for a result, whatever its status.
+            return PlainTextResponse(f"Error: {refusal.detail}", refusal.status_code, refusal.headers)
+
+    @app.get("/v2/languages", tags=["LanguageTool"])
+    async def languages() -> list[dict[str, str]]:
+        """The dialects of English."""
+        return [{"name": name, "code": "en", "longCode": code} for code, name in LANGUAGES.items()]

@@ -1,0 +1,72 @@
+"""The JSON of the /v1 endpoints."""
+
+from typing import Annotated, Any
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
+
+MAX_ALLOWED_WORDS = 10_000
+
+
+class Options(BaseModel):
+    model_config = ConfigDict(extra="forbid", strict=True)
+
+    allowed_words: list[Annotated[str, Field(min_length=1)]] = Field(
+        default_factory=list, max_length=MAX_ALLOWED_WORDS, description="Words that are not to be reported."
+    )
+    min_confidence: float | None = Field(None, ge=0, le=1, description="By default, the model's own threshold.")
+    scores: bool = Field(False, description="Also return a score for every word.")
+
+
+class Text(Options):
+    model_config = ConfigDict(json_schema_extra={"examples": [{"text": "# We recieve it.\n", "filename": "a.py"}]})
+
+    text: str
+    filename: str | None = Field(
+        None, max_length=1024, description="Names the type of file to read the text as. Without it, the text is prose."
+    )
+
+
+def _wrap_string(document: Any) -> Any:
+    return {"text": document} if isinstance(document, str) else document
+
+
+class Batch(Options):
+    """Options given here hold for each document that does not set its own."""
+
+    documents: list[Annotated[Text, BeforeValidator(_wrap_string, json_schema_input_type=Text | str)]] = Field(
+        fail_fast=True
+    )
+
+
+class Place(BaseModel):
+    word: str
+    line: int = Field(description="From 1. Lines end at a line feed.")
+    column: int = Field(description="From 1, in Unicode characters.")
+    offset: int = Field(description="From 0, in Unicode characters.")
+
+
+class Finding(Place):
+    path: str
+    suggestions: list[str] = Field(description="Replacements for `word`, best first.")
+    confidence: float
+    kind: str = Field(description="nonword, realword, missing, extra, spacing or repeat")
+    span: str = Field(description="comment, doc, string or code")
+    fixable: bool = Field(description="Whether it is safe to apply unread, as it is in `corrected`.")
+
+
+class Score(Place):
+    score: float = Field(description="The chance that the word is a mistake.")
+
+
+class Result(BaseModel):
+    corrected: str = Field(description="The text with the changes that `typomine scan --fix` would make.")
+    findings: list[Finding]
+    scores: list[Score] = Field(default_factory=list, description="Only when asked for.")
+
+
+class Results(BaseModel):
+    results: list[Result] = Field(description="In the order of the documents.")
+
+
+class Refusal(BaseModel):
+    detail: str

@@ -1,0 +1,76 @@
+import logging
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+LONG = "word " * 20_000
+
+
+@pytest.fixture
+def queue_up(checker):
+    """Holds a lane busy, sends requests until all of them wait in it, and gives their futures."""
+    with ThreadPoolExecutor(16) as pool:
+
+        def send(client, requests, lane="short", padding=""):
+            pool.submit(client.correct, "HOLD" + padding)
+            assert checker.holding.wait(30)
+            futures = [pool.submit(client.correct, **request) for request in requests]
+            client.wait_for_metric(f'typomine_queue_depth{{lane="{lane}"}} {len(requests)}.0')
+            return futures
+
+        yield send
+        checker.release.set()
+
+
+def finish(checker, futures):
+    checker.release.set()
+    return [future.result() for future in futures]
+
+
+@pytest.mark.parametrize(("batch", "sizes"), [(128, [1, 5]), (3, [1, 3, 2]), (1, [1] * 6)])
+def test_waiting_requests_share_a_call(start, checker, queue_up, batch, sizes):
+    futures = queue_up(start(batch=batch), [{"text": f"recieve {number}"} for number in range(5)])
+    assert [response.json()["corrected"] for response in finish(checker, futures)] == [f"receive {n}" for n in range(5)]
+    assert list(map(len, checker.calls)) == sizes
+
+
+def test_a_result_does_not_depend_on_its_company(client, checker, queue_up):
+    options = [{}, {"min_confidence": 0}, {"min_confidence": 0.9}, {"allowed_words": ["recieve"]}, {"scores": True}]
+    requests = [{"text": "recieve then form", **each} for each in options]
+    alone = [client.correct(**request).json() for request in requests]
+    assert [response.json() for response in finish(checker, queue_up(client, requests))] == alone
+    assert len(checker.calls[-1]) == len(requests)
+
+
+def test_long_documents_neither_delay_nor_crowd_out_short_ones(start, checker, queue_up):
+    client = start(queue=1)
+    futures = queue_up(client, [{"text": LONG}], "long", LONG)
+    assert client.correct(LONG).status_code == 429
+    assert client.correct("recieve").json()["corrected"] == "receive"
+    assert not futures[0].done()
+    assert finish(checker, futures)[0].status_code == 200
+
+
+def test_a_full_queue_refuses_at_once_and_recovers(start, checker, queue_up):
+    client = start(queue=3)
+    futures = queue_up(client, [{"text": "recieve"}] * 3)
+    refused = client.correct("seperate")
+    assert (refused.status_code, refused.headers["Retry-After"]) == (429, "1")
+    assert client.get("/health").status_code == 200
+    assert [response.status_code for response in finish(checker, futures)] == [200] * 3
+    assert client.correct("seperate").json()["corrected"] == "separate"
+
+
+def test_the_queue_is_bounded_by_size_too(client, checker, queue_up):
+    text = "a" * 990_000
+    futures = queue_up(client, [{"text": text}] * 8, "long", LONG)
+    assert client.correct(text).status_code == 429
+    assert all(response.json()["corrected"] == text for response in finish(checker, futures))
+
+
+def test_a_failure_hits_only_its_own_request_and_logs_no_text(client, checker, queue_up, caplog):
+    futures = queue_up(client, [{"text": "recieve"}, {"text": "CRASH confidential"}, {"text": "seperate"}])
+    with caplog.at_level(logging.DEBUG, "typomine"):
+        assert [response.status_code for response in finish(checker, futures)] == [200, 500, 200]
+    assert "ValueError" in caplog.text
+    assert "confidential" not in caplog.text

@@ -1,0 +1,91 @@
+import json
+
+import pytest
+from language_tool_python import LanguageTool
+from language_tool_python.exceptions import LanguageToolError
+
+
+@pytest.fixture(autouse=True)
+def no_proxy(monkeypatch):
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+
+
+def matched(source, response):
+    """What each match points at, counted as Java and JavaScript count."""
+    units = source.encode("utf-16-le")
+    ranges = [(2 * match["offset"], 2 * (match["offset"] + match["length"])) for match in response.json()["matches"]]
+    return [units[start:end].decode("utf-16-le") for start, end in ranges]
+
+
+def test_the_real_client_corrects_text_after_emoji(shipped):
+    text = "Good news 🎉🎉 and more. We will recieve the data.\r\nKeep it 😀 in a seperate file."
+    with LanguageTool("en-US", remote_server=shipped.url) as tool:
+        matches = tool.check(text)
+        assert [match.offset for match in matches] == [text.index("recieve"), text.index("seperate")]
+        assert [match.matched_text for match in matches] == ["recieve", "seperate"]
+        assert matches[1].get_line_and_column(text) == (2, 16)
+        assert tool.correct(text) == text.replace("recieve", "receive").replace("seperate", "separate")
+
+
+def test_the_real_client_turns_rules_off(client):
+    with LanguageTool("en-GB", remote_server=client.url) as tool:
+        text = "recieve the the then"
+        assert tool.correct(text) == "receive the than"
+        tool.disable_spellchecking()
+        tool.disabled_rules = {"TYPOMINE_REPEAT"}
+        assert tool.correct(text) == "recieve the the than"
+        tool.enabled_rules, tool.enabled_rules_only = {"MORFOLOGIK_RULE_EN_US"}, True
+        assert tool.correct(text) == "receive the the then"
+
+
+def test_the_real_client_shows_a_refusal_and_takes_a_key_in_its_url(start):
+    url = start(api_key="right").url
+    with LanguageTool("en", remote_server=url) as tool, pytest.raises(LanguageToolError, match="API key"):
+        tool.check("recieve")
+    with LanguageTool("auto", remote_server=url.replace("//", "//user:right@")) as tool:
+        assert tool.correct("recieve") == "receive"
+
+
+def test_markup_is_skipped_counted_and_never_replaced(client, checker):
+    parts = [
+        {"markup": '<p title="😀 recieve">'},
+        {"text": "😀 rec"},
+        {"text": "ieve the "},
+        {"markup": "<b>"},
+        {"text": "the"},
+        {"markup": "</b>"},
+        {"markup": "</p>", "interpretAs": "\n\nthen "},
+        {"text": "seperate"},
+    ]
+    source = "".join(part.get("text") or part["markup"] for part in parts)
+    response = client.post("/v2/check", data={"language": "en", "data": json.dumps({"annotation": parts})})
+    assert checker.calls == [["😀 recieve the the\n\nthen seperate"]]
+    assert matched(source, response) == ["recieve", "seperate"]
+    assert response.json()["matches"][0]["offset"] == 25
+
+
+def test_text_may_come_in_the_url_or_as_data(client):
+    text = "First. Now 😀 recieve it. Last."
+    in_data = client.post("/v2/check", data={"data": json.dumps({"text": text})})
+    assert matched(text, in_data) == ["recieve"]
+    assert in_data.json()["matches"][0]["sentence"] == "Now 😀 recieve it."
+    assert client.get("/v2/check", params={"text": text}).json() == in_data.json()
+
+
+@pytest.mark.parametrize(
+    ("form", "named"),
+    [
+        ("language=en", "either 'text' or 'data'"),
+        ("text=a&data={}", "either 'text' or 'data'"),
+        ("text=a&language=de-DE", "Only English"),
+        ("text=%ED%A0%80", "UTF-8"),
+        ("data=nonsense", "Invalid JSON"),
+        ("data={}", "either 'text' or 'annotation'"),
+        ('data={"annotation":[{}]}', "either 'text' or 'markup'"),
+        (r'data={"text":"\ud800"}', "Invalid JSON"),
+    ],
+)
+def test_a_bad_form_is_refused_with_the_cause(client, form, named):
+    response = client.post("/v2/check", content=form)
+    assert response.is_client_error
+    assert named in response.text
