@@ -1,0 +1,221 @@
+"""Measures `typomine serve` on loopback and prints a Markdown table. Takes about a minute.
+
+    python benchmarks/server_load.py [--seconds 8] [--model DIR] [--device cuda]
+
+The texts are sentences of Python's own reference manual, each with one random slip, and none is sent twice.
+Exits with 1 if any request gets a wrong answer or none.
+"""
+
+import argparse
+import asyncio
+import json
+import os
+import random
+import re
+import signal
+import statistics
+import subprocess
+import sysconfig
+import time
+from collections import Counter
+from contextlib import contextmanager, suppress
+from itertools import count
+from pathlib import Path
+from pydoc_data.topics import topics
+
+import psutil
+import uvloop
+
+from typomine.model.checker import Checker
+from typomine.model.findings import Document
+from typomine.serve.reports.records import record
+
+CLIENTS = 64
+OVERLOAD = 10
+# One load generator cannot offer ten times the rate at which single sentences are served, so overload uses pages.
+PAGE_SENTENCES = 200
+MOST_CONNECTIONS = 800
+
+
+def distinct_sentences():
+    manual = " ".join(" ".join(topics.values()).split())
+    sentences = sorted(set(re.findall(r"(?<=\. )[A-Z][A-Za-z ,;()-]{40,160}\.(?= )", manual)))
+    slips = {
+        sentence[:at] + slip + sentence[at + 2 :]
+        for sentence in sentences
+        for at in range(len(sentence) - 1)
+        if (pair := sentence[at : at + 2]).isalpha()
+        for slip in (pair[::-1], pair[0], pair[0] + pair)
+    }
+    texts = sorted(slips - set(sentences))
+    random.Random(0).shuffle(texts)
+    return sentences, texts
+
+
+class Connection:
+    """A minimal keep-alive client. A full HTTP library would cost more per request than the server does."""
+
+    @classmethod
+    async def open(cls, port):
+        self = cls()
+        self.reader, self.writer = await asyncio.open_connection("127.0.0.1", port)
+        self.closing = False
+        return self
+
+    async def correct(self, text):
+        body = json.dumps({"text": text}).encode()
+        head = b"POST /v1/correct HTTP/1.1\r\nHost: localhost\r\nContent-Type: application/json\r\nContent-Length: %d"
+        self.writer.write(head % len(body) + b"\r\n\r\n" + body)
+        reply = await self.reader.readuntil(b"\r\n\r\n")
+        self.closing = b"connection: close" in reply
+        return int(reply[9:12]), await self.reader.readexactly(int(re.search(rb"content-length: (\d+)", reply)[1]))
+
+
+@contextmanager
+def server(*options):
+    command = [Path(sysconfig.get_path("scripts"), "typomine"), "serve", "--port", "0", *options]
+    with psutil.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+        try:
+            announced = process.stderr.readline()
+            if not announced.startswith("Serving on"):
+                raise SystemExit(announced + process.stderr.read())
+            process.port = int(announced.rpartition(":")[2])
+            yield process
+        finally:
+            with suppress(psutil.NoSuchProcess):
+                process.kill()
+
+
+class Run:
+    """The outcome of every request in one phase."""
+
+    def __init__(self):
+        self.outcomes = Counter()
+        self.latencies = []
+        self.answers = []
+        self.started = time.perf_counter()
+
+    @property
+    def seconds(self):
+        return time.perf_counter() - self.started
+
+    async def send(self, connection, text):
+        sent = time.perf_counter()
+        try:
+            status, body = await asyncio.wait_for(connection.correct(text), 60)
+        except (OSError, asyncio.IncompleteReadError):
+            status, connection.closing = "lost", True
+        self.outcomes[status] += 1
+        if status == 200:
+            self.latencies.append(time.perf_counter() - sent)
+            self.answers.append((text, body))
+
+    def finish(self):
+        self.rate = self.outcomes[200] / self.seconds
+        return self
+
+
+async def in_turn(port, texts, clients, seconds):
+    """Each client sends its next text as soon as it has an answer, until time is up or the server stops."""
+
+    async def client(connection):
+        while run.seconds < seconds and not connection.closing:
+            await run.send(connection, next(texts))
+        connection.writer.close()
+
+    connections = [await Connection.open(port) for _ in range(clients)]
+    run = Run()
+    await asyncio.gather(*map(client, connections))
+    return run.finish()
+
+
+async def at_rate(process, texts, rate, seconds):
+    """Sends at a fixed rate whatever the server does, and reads its memory every second."""
+
+    async def client(connection):
+        while not connection.closing and (text := await due.get()) is not None:
+            await run.send(connection, text)
+        connection.writer.close()
+
+    due = asyncio.Queue()
+    connections = [await Connection.open(process.port) for _ in range(MOST_CONNECTIONS)]
+    clients = asyncio.gather(*map(client, connections))
+    run, offered, megabytes = Run(), 0, []
+    while run.seconds < seconds:
+        while offered < run.seconds * rate and due.qsize() < MOST_CONNECTIONS:
+            due.put_nowait(next(texts))
+            offered += 1
+        if run.seconds > len(megabytes):
+            megabytes.append(round(process.memory_info().rss / 2**20))
+        await asyncio.sleep(0.005)
+    sent_rate = (offered - due.qsize()) / run.seconds
+    for _ in connections:
+        due.put_nowait(None)
+    await clients
+    return run.finish(), sent_rate, megabytes
+
+
+async def measure(seconds, options):
+    clean, slips = distinct_sentences()
+    sentences = iter(slips)
+    pick = random.Random(1)
+    pages = ("\n".join(pick.choices(clean, k=PAGE_SENTENCES - 5) + pick.choices(slips, k=5)) for _ in count())
+    runs = {}
+    with server("--max-batch", "1", *options) as process:
+        unbatched = runs[f"{CLIENTS} clients, batching off"] = await in_turn(process.port, sentences, CLIENTS, seconds)
+    with server(*options) as process:
+        port = process.port
+        batched = runs[f"{CLIENTS} clients, batching on"] = await in_turn(port, sentences, CLIENTS, seconds)
+        runs["a lone sentence"] = await in_turn(port, sentences, 1, seconds / 2)
+        beside = await asyncio.gather(in_turn(port, sentences, 1, seconds / 2), in_turn(port, pages, 16, seconds / 2))
+        runs["a lone sentence while 16 clients send pages"] = beside[0]
+        capacity = runs["16 clients, pages"] = await in_turn(port, pages, 16, seconds / 2)
+        runs["overload, pages"], sent_rate, megabytes = await at_rate(
+            process, pages, OVERLOAD * capacity.rate, seconds * 1.5
+        )
+        asyncio.get_running_loop().call_later(1, process.send_signal, signal.SIGTERM)
+        runs[f"{CLIENTS} clients, SIGTERM after 1 s"] = await in_turn(port, sentences, CLIENTS, 30)
+        status = process.wait(30)
+    notes = [
+        f"Batching gives {batched.rate / unbatched.rate:.1f}x the throughput, on {os.cpu_count()} cores.",
+        f"Overload sent {sent_rate:.0f} pages a second, {sent_rate / capacity.rate:.1f}x what can be served.",
+        f"Memory under overload, second by second: {', '.join(map(str, megabytes))} MB.",
+        f"After SIGTERM the server exited with {status}.",
+    ]
+    return runs, notes
+
+
+def wrong_answers(checker, answers):
+    expected = checker.check_many([Document(text) for text, _ in answers])
+    return sum(
+        json.loads(body)["findings"] != [record(finding) | {"offset": finding.offset} for finding in findings]
+        for (_, body), findings in zip(answers, expected, strict=True)
+    )
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("--seconds", type=float, default=8, help="length of a throughput phase")
+    parser.add_argument("--model", type=Path)
+    parser.add_argument("--device", default="cpu")
+    arguments = parser.parse_args()
+    options = ["--device", arguments.device, *(["--model", arguments.model] if arguments.model else [])]
+    runs, notes = uvloop.run(measure(arguments.seconds, options))
+
+    checker = Checker(arguments.model, device=arguments.device)
+    print("| load | answers a second | p50, ms | p99, ms | answered | refused (429) | wrong or lost |")
+    print("|---|--:|--:|--:|--:|--:|--:|")
+    faults = 0
+    for name, run in runs.items():
+        centiles = statistics.quantiles(run.latencies, n=100, method="inclusive")
+        answered, refused = run.outcomes[200], run.outcomes[429]
+        bad = run.outcomes.total() - answered - refused + wrong_answers(checker, run.answers)
+        faults += bad
+        times = f"{centiles[49] * 1000:,.1f} | {centiles[98] * 1000:,.1f}"
+        print(f"| {name} | {run.rate:,.0f} | {times} | {answered:,} | {refused:,} | {bad} |")
+    print("", *(f"- {note}" for note in notes), sep="\n")
+    raise SystemExit(1 if faults else 0)
+
+
+if __name__ == "__main__":
+    main()
