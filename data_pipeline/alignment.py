@@ -7,9 +7,10 @@ from functools import cached_property
 
 from rapidfuzz.distance import Indel
 
-# Escapes, the parts of identifiers, contractions, numbers and runs of other alphabets.
+# Escapes (troff has `\fB`), numbers, runs of other alphabets, and words or the parts of identifiers.
 _TOKEN = re.compile(
-    r"\\[nrt]|(?:[A-Z]?[a-z]+|[A-Z]+(?![a-z]))(?:['’](?i:s|t|nt|re|ve|ll|d|m)(?![A-Za-z]))?|\d+|[^\W\d_A-Za-z]+"
+    r"\\(?:[nrt]|f[BIRP])|\d+|[^\W\d_A-Za-z]+"
+    r"|(?:[A-Z]?[a-z]+|[A-Z]+(?![a-z]))(?:['’](?i:s|t|nt|re|ve|ll|d|m)(?![A-Za-z]))?"
 )
 
 

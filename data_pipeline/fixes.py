@@ -11,13 +11,7 @@ from typomine.data_pipeline.alignment import Edit, align
 from typomine.data_pipeline.changes import Change, FileChange, Hunk
 from typomine.data_pipeline.dictionary import is_english
 from typomine.data_pipeline.kinds import Evidence, Fix, judge
-
-# Git reads these two as well, so they keep to POSIX syntax.
-TYPO_WORDS = (
-    r"(^|[^a-z])(typ+os?|tpyos?)([^a-z]|$)|spell|(^|[^a-z])gramm[ae]|proof-?read|(doubled?|duplicated?|repeated) word"
-)
-WORDING_WORDS = r"wording|english|copy-?edit|(^|[^a-z])(docs?|documentation|docstrings?|comments?|readme)([^a-z]|$)"
-_TYPOS, _WORDING = re.compile(TYPO_WORDS, re.IGNORECASE), re.compile(WORDING_WORDS, re.IGNORECASE)
+from typomine.data_pipeline.messages import about_wording, mentions_typos
 
 MAX_HUNK_CHARACTERS = 30_000
 _CALM_WORDS = 5  # how far from any rewording a fix that rests on its context must be
@@ -30,7 +24,8 @@ _SKIPPED_PATHS = {
     "translation": rf"\.(po|pot|xlf|xliff)$|(^|/)(i18n|l10n|locales?|translations?)/(?!en\b)[^/]*(/|\.(json|ya?ml|ts)$)"
     rf"|(^|/)({_NOT_ENGLISH})([-_][a-z]{{2,4}})?/.*\.(md|mdx|rst|txt|html|xml|adoc)$"
     rf"|[._-]({_NOT_ENGLISH})([-_][a-z]{{2,4}})?\.(md|rst|txt|html|properties|json|ya?ml|resx)$",
-    "generated": r"\.(lock|sum|map|svg|min\.\w+|pb\.\w+|snap)$|-lock\.|_pb2\.|(^|[/._])generated[/._]|(^|/)(dist/|configure$)",
+    "generated": r"\.(lock|sum|map|svg|min\.\w+|pb\.\w+|snap)$|-lock\.|_pb2\."
+    r"|(^|[/._])generated[/._]|(^|/)(dist/|configure$)",
     "vendored": r"(^|/)(_?vendor(ed)?|node_modules|third[-_]?party|3rdparty|godeps)/",
     "word list": r"spell|typos|(^|/)[^/]*(word_?list|dictionar(y|ies))[^/]*\.(txt|json|csv)$|\.(dic|aff|dict)$",
 }
@@ -41,10 +36,6 @@ class Found(NamedTuple):
     file: FileChange
     hunk: Hunk
     fix: Fix
-
-
-def mentions_typos(message: str) -> bool:
-    return _TYPOS.search(message) is not None
 
 
 def reason_to_skip(path: str) -> str | None:
@@ -87,7 +78,7 @@ def _evidence(message: str, share_of_fixes: float) -> Evidence:
     # A squashed feature branch often lists "fix typo" among its steps.
     if mentions_typos(subject) or (share_of_fixes >= 0.3 and mentions_typos(message)):
         return Evidence.STATED
-    return Evidence.FOCUSED if share_of_fixes >= (0.2 if _WORDING.search(subject) else 0.6) else Evidence.NONE
+    return Evidence.FOCUSED if share_of_fixes >= (0.2 if about_wording(subject) else 0.6) else Evidence.NONE
 
 
 def _read_hunk(hunk: Hunk, stated: bool, dropped: Counter[str]) -> tuple[list[Fix], int]:
@@ -134,4 +125,4 @@ def _in_english(fix: Fix) -> bool:
     if fix.kind == "nonword" and len(fix.right) > 4 and is_english(fix.right):
         return True
     around = [word for word in fix.edit.neighbours(6) if len(word) > 2 and word.isalpha()]
-    return sum(map(is_english, around)) >= 0.5 * len(around)
+    return sum(map(is_english, around)) >= (0.3 if fix.kind == "nonword" else 0.5) * len(around)

@@ -16,10 +16,11 @@ import git
 import pydriller
 
 from typomine.data_pipeline.changes import Change, FileChange, hunks_of, old_path, tidy
-from typomine.data_pipeline.fixes import TYPO_WORDS, WORDING_WORDS
 from typomine.data_pipeline.gitcli import OFFLINE, GitError, run_git
+from typomine.data_pipeline.messages import REVERT_WORDS, TYPO_WORDS, mentions_typos, promise
 
 _BATCH = 200
+_LARGEST_SILENT_DIFF = 60_000  # bytes; larger ones take most of the time and hold few fixes
 _COMMIT_LINE = re.compile(rb"\n([0-9a-f]{40})(?=\n)")
 _OLD_BLOB = re.compile(r"^index ([0-9a-f]+)\.\.[0-9a-f]+(?: 100\d+)?$", re.MULTILINE)
 # Git treats a file above the threshold as binary. No program named in the repository's config is run.
@@ -49,16 +50,17 @@ class _ReadOnlyGit(pydriller.Git):  # type: ignore[misc]
 
 
 def choose_commits(git_dir: Path, head: str, silent: int) -> list[str]:
-    """Those whose message mentions typos, and reverts; then up to `silent` others, those about wording first."""
-
-    def matching(*patterns: str) -> list[str]:
-        greps = [f"--grep={pattern}" for pattern in patterns]
-        return run_git(git_dir, "rev-list", "--no-merges", "-i", "-E", *greps, head, "--").decode().split()
-
-    stated = matching(TYPO_WORDS, "This reverts commit")
+    """Those whose message mentions typos, and reverts; then the `silent` most promising others, newest first."""
+    greps = f"--grep={TYPO_WORDS}", f"--grep={REVERT_WORDS}"
+    stated = run_git(git_dir, "rev-list", "--no-merges", "-i", "-E", *greps, head, "--").decode().split()
     if not silent:
         return stated
-    return list(dict.fromkeys([*stated, *matching(WORDING_WORDS), *matching()]))[: len(stated) + silent]
+    rows = run_git(git_dir, "rev-list", "--no-merges", "--pretty=oneline", head, "--").decode(errors="replace")
+    subjects = {row[:40]: row[41:] for row in rows.split("\n") if row}
+    for commit in stated:
+        del subjects[commit]
+    chosen = set(sorted(subjects, key=lambda commit: -promise(subjects[commit]))[:silent])
+    return stated + [commit for commit in subjects if commit in chosen]
 
 
 def is_shallow(git_dir: Path) -> bool:
@@ -69,12 +71,16 @@ def read_changes(git_dir: Path, commits: list[str], dropped: Counter[str]) -> It
     reader = _ReadOnlyGit(str(git_dir))
     with closing(reader.repo):
         for commit, diff in _diffs(git_dir, commits, dropped):
-            files = []
+            message, files = reader.get_commit(commit).msg, []
+            if len(diff) > _LARGEST_SILENT_DIFF and not mentions_typos(message):
+                dropped["silent commit too large"] += 1
+                yield Change(commit, message, [])
+                continue
             for section in tidy(diff.decode(errors="replace")).split("\ndiff --git ")[1:]:
                 header = section.partition("\n@@ ")[0]
                 if (path := old_path(header)) and (blob := _OLD_BLOB.search(header)):
                     files.append(FileChange(path, list(hunks_of(section + "\n")), partial(_read, reader.repo, blob[1])))
-            yield Change(commit, reader.get_commit(commit).msg, files)
+            yield Change(commit, message, files)
 
 
 def _read(repo: git.Repo, blob: str) -> str:

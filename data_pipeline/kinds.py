@@ -66,10 +66,11 @@ def _replacement(edit: Edit, wrong: str, right: str) -> Fix | str:
     verdict = _realword(wrong, right) if listed else _nonword(wrong, right)
     if isinstance(verdict, str):
         return verdict
-    if _touches_other_alphabet(edit.old, edit.first) or _touches_other_alphabet(edit.new, edit.new_first):
+    both = (edit.old, edit.first), (edit.new, edit.new_first)
+    if any(_touches_other_alphabet(*word) for word in both):
         return "other language"
     if listed or len(wrong) < 3:
-        if not (_stands_alone(edit.old, edit.first) and _stands_alone(edit.new, edit.new_first)):
+        if not all(_stands_alone(*word) or _ends_compound(*word) for word in both):
             return "rename"
         if not _same_punctuation(edit) or (wrong != "a" and len(wrong) == 1 and len(right) == 1):
             return "rewording"
@@ -105,8 +106,8 @@ def _realword(wrong: str, right: str) -> Verdict | str:
         return Verdict("realword", Evidence.NONE)
     distance, size = OSA.distance(wrong, right), min(len(wrong), len(right))
     inflected = related.inflections(wrong, right)
-    prepositions = related.both_prepositions(wrong, right)
-    if not (inflected or prepositions or distance <= 1 + (size > 4 or sorted(wrong) == sorted(right))):
+    swapped = related.interchangeable(wrong, right)
+    if not (inflected or swapped or distance <= 1 + (size > 4 or sorted(wrong) == sorted(right))):
         return "rewording"
     if not is_english(right):
         return "rename"
@@ -114,7 +115,7 @@ def _realword(wrong: str, right: str) -> Verdict | str:
         return "dialect"
     if related.opposites(wrong, right):
         return "rewording"
-    if inflected or (distance == 1 and not prepositions and (size > 4 or right in related.FUNCTION_WORDS)):
+    if inflected or (distance == 1 and not swapped and (size > 4 or right in related.FUNCTION_WORDS)):
         return Verdict("realword", Evidence.FOCUSED)
     return Verdict("realword", Evidence.STATED)
 
@@ -122,10 +123,10 @@ def _realword(wrong: str, right: str) -> Verdict | str:
 def _deletion(edit: Edit, word: str) -> Fix | str:
     old, index = edit.old, edit.first
     for first in (index - 1, index):
-        if first >= 0 and old.words[first : first + 2] == [word, word] and _SPACE.fullmatch(old.gap(first + 1)):
-            if _stands_alone(old, first) and _stands_alone(old, first + 1):
-                wrong, right = old.written(first, first + 2), old.written(first, first + 1)
-                return Fix(edit, "repeat", Evidence.NONE, wrong, right, old.places[first][0])
+        doubled = first >= 0 and old.words[first : first + 2] == [word, word] and _SPACE.fullmatch(old.gap(first + 1))
+        if doubled and _stands_alone(old, first) and _stands_alone(old, first + 1):
+            wrong, right = old.written(first, first + 2), old.written(first, first + 1)
+            return Fix(edit, "repeat", Evidence.NONE, wrong, right, old.places[first][0])
     if word not in related.GLUE_WORDS or not _between_words(old, index) or not _same_punctuation(edit):
         return "rewording"
     return _fix(edit, "extra", Evidence.FOCUSED)
@@ -168,6 +169,11 @@ def _stands_alone(side: Side, index: int) -> bool:
     start, end = side.places[index]
     before, after = side.text[max(0, start - 1) : start], side.text[end : end + 2]
     return before in ' \t\n"(*#[' and (after[:1] in ' \t\n")*]' or (after[0] in ".,;:!?" and not after[1:].isalnum()))
+
+
+def _ends_compound(side: Side, index: int) -> bool:
+    """Whether it is the second half of a pair such as `well-known`."""
+    return index > 0 and side.gap(index) == "-" and side.gap(index - 1) == side.gap(index + 1) == " "
 
 
 def _same_punctuation(edit: Edit) -> bool:

@@ -8,15 +8,16 @@ from itertools import accumulate
 
 from typomine.data_pipeline.changes import Change, FileChange, Hunk
 from typomine.data_pipeline.dictionary import is_english
-from typomine.data_pipeline.fixes import Found, find_fixes, mentions_typos
+from typomine.data_pipeline.fixes import Found, find_fixes
 from typomine.data_pipeline.kinds import Evidence, Fix
+from typomine.data_pipeline.messages import mentions_typos, reverted_commits
 from typomine.data_pipeline.pairs import Pair
+from typomine.data_pipeline.word_relations import inflections
 from typomine.spans.kinds import Span
 from typomine.spans.layout import Layout
 
 CONTEXT_CHARACTERS = 400
 ROWS_PER_MISSPELLING = 5
-_REVERTS = re.compile(r"This reverts commit ([0-9a-f]{40})")
 
 
 def mine(changes: Iterable[Change], repository: str, dropped: Counter[str]) -> list[Pair]:
@@ -25,7 +26,7 @@ def mine(changes: Iterable[Change], repository: str, dropped: Counter[str]) -> l
     misspellings: defaultdict[tuple[str, str], list[Pair]] = defaultdict(list)
     reverted: set[str] = set()
     for change in changes:
-        if undone := _REVERTS.findall(change.message):
+        if undone := reverted_commits(change.message):
             reverted.update([*undone, change.commit])
         found, evidence = find_fixes(change, dropped)
         added: list[Pair] = []
@@ -58,7 +59,18 @@ def mine(changes: Iterable[Change], repository: str, dropped: Counter[str]) -> l
         if pair.commit not in reverted and (right, wrong, *around) not in rows
     ]
     dropped["reverted"] += len(rows) - len(kept)
-    return kept
+    return _distinct_paragraphs(kept, dropped)
+
+
+def _distinct_paragraphs(pairs: list[Pair], dropped: Counter[str]) -> list[Pair]:
+    """Merge the copies of a short comment, which only the code around them told apart."""
+    first: dict[tuple[str, ...], Pair] = {}
+    for pair in pairs:
+        same = first.setdefault((" ".join(pair.before.split()), " ".join(pair.after.split())), pair)
+        if same is not pair:
+            same.copies += 1 + pair.copies
+    dropped["duplicate"] += len(pairs) - len(first)
+    return list(first.values())
 
 
 class _Original:
@@ -91,7 +103,8 @@ class _Original:
 def _place(found: Found, original: _Original, change: Change, evidence: Evidence, repository: str) -> Pair | str:
     """The fix in its paragraph, or the reason why its surroundings speak against it."""
     fix = found.fix
-    if fix.kind == "nonword" and fix.needs > Evidence.NONE and _is_wrong_name(fix, original, change.message):
+    doubtful = fix.needs > Evidence.NONE or evidence < Evidence.STATED
+    if fix.kind == "nonword" and doubtful and _is_wrong_name(fix, original, change.message):
         return "rename"
     start = original.start_of(found.hunk) + fix.start
     end = start + len(fix.wrong)
@@ -108,6 +121,8 @@ def _place(found: Found, original: _Original, change: Change, evidence: Evidence
                 return "change of code"
         elif evidence < Evidence.STATED and (fix.needs > Evidence.NONE or paragraph.span == Span.DATA):
             return "rename"
+    if fix.kind == "realword" and _is_change_of_mood(fix, head, tail):
+        return "rewording"
     silent = not mentions_typos(change.message)
     before, after = head + fix.wrong + tail, _applied(fix, head, tail)
     where = repository, change.commit, found.file.path
@@ -122,6 +137,14 @@ def _is_wrong_name(fix: Fix, original: _Original, message: str) -> bool:
     if len(alone.findall(whole)) > len(alone.findall(shown)) + is_english(right):
         return True
     return not (is_english(right) or right in whole or right in message.lower() or len(right) > 7)
+
+
+def _is_change_of_mood(fix: Fix, head: str, tail: str) -> bool:
+    """`Returns the sum` and `Return the sum` are both right."""
+    opens_sentence = re.search(r"[\w,`)][\s#*/]*\Z", head[-80:]) is None
+    before_verb = re.match(r" (is|are|was|were|has|have)\b", tail) is not None
+    wrong, right = fix.wrong.lower(), fix.right.lower()
+    return opens_sentence and not before_verb and "'" not in wrong + right and inflections(wrong, right)
 
 
 def _in_sentence(head: str, tail: str) -> bool:

@@ -51,9 +51,7 @@ def parse_sources(arguments: Iterable[str]) -> list[Source]:
     for argument in arguments:
         source = _parse(argument, Path())
         path = Path(source.location)
-        if source.is_url or os.path.isdir(path):  # noqa: PTH112 (Path.is_dir raises on a very long name)
-            found.append(source)
-        elif _PATCH.search(text := read_text(path)):
+        if source.is_url or path.is_dir() or _PATCH.search(text := read_text(path)):
             found.append(source)
         else:
             lines = (re.sub(r"(?:^|\s)#.*", "", line).strip() for line in text.splitlines())

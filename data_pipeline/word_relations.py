@@ -5,8 +5,12 @@ import re
 from typomine.data_pipeline.dictionary import is_english
 
 
+def _words(row: str) -> frozenset[str]:
+    return frozenset(row.split())
+
+
 def _groups(rows: str) -> list[frozenset[str]]:
-    return [frozenset(row.split()) for row in rows.split(",")]
+    return [_words(row) for row in rows.split(",")]
 
 
 # Within a group, the sentence decides which word is right.
@@ -16,7 +20,9 @@ _GRAMMAR = _groups(
     "then than that, were where we're, of off, form from, which witch, lose loose, affect effect, affects effects,"
     "whether weather, accept except, know now, through though thorough throw, write right, much many, less fewer"
 )
-_PREPOSITIONS = frozenset("in on of to for at by with from into as".split())
+# One is often typed for the other, but as often chosen over it.
+_SLIPS = _groups("the that, the there, the their they, but by")
+_PREPOSITIONS = _words("in on of to for at by with from into as")
 _IRREGULAR = _groups(
     "write writes wrote written, choose chooses chose chosen, find finds found, hide hides hid hidden, do did done,"
     "break breaks broke broken, take takes took taken, give gives gave given, make makes made, keep keeps kept,"
@@ -27,10 +33,10 @@ _IRREGULAR = _groups(
     "overwrite overwrites overwrote overwritten, lead leads led, spend spends spent, vertex vertices, matrix matrices"
 )
 # Words that can be left out, or be one too many, without a change of meaning.
-GLUE_WORDS = _PREPOSITIONS | frozenset("a an the is are be been was has have it that and if we you do does".split())
-FUNCTION_WORDS = GLUE_WORDS | frozenset(
+GLUE_WORDS = _PREPOSITIONS | _words("a an the is are be been was has have it that and if we you do does")
+FUNCTION_WORDS = GLUE_WORDS | _words(
     "or not no so but can will would when then than this these they them there their its it's your our us any all "
-    "out up one some only also which what where were had he".split()
+    "out up one some only also which what where were had he"
 )
 _ENDINGS = (
     ("'s", ""), ("s", ""), ("es", ""), ("ies", "y"), ("ed", ""), ("ed", "e"), ("ied", "y"), ("ing", ""), ("ing", "e"),
@@ -53,8 +59,9 @@ def same_grammar_group(one: str, other: str) -> bool:
     return any(one in group and other in group for group in _GRAMMAR)
 
 
-def both_prepositions(one: str, other: str) -> bool:
-    return one in _PREPOSITIONS and other in _PREPOSITIONS
+def interchangeable(one: str, other: str) -> bool:
+    """Whether they are function words that can also be swapped for taste or for meaning."""
+    return any(one in group and other in group for group in (_PREPOSITIONS, *_SLIPS))
 
 
 def inflections(one: str, other: str) -> bool:

@@ -1,0 +1,35 @@
+"""What a commit message says about its commit."""
+
+import re
+
+# Git reads this pattern too, so it keeps to POSIX syntax.
+TYPO_WORDS = (
+    r"(^|[^a-z])(typ+os?|tpyos?)([^a-z]|$)|spell|(^|[^a-z])gramm[ae]|proof-?read|(doubled?|duplicated?|repeated) word"
+)
+REVERT_WORDS = "This reverts commit"
+
+_TYPOS = re.compile(TYPO_WORDS, re.IGNORECASE)
+_REVERTS = re.compile(REVERT_WORDS + " ([0-9a-f]{40})")
+_WORDING = re.compile(
+    r"wording|english|copy-?edit|sentence|comment|readme|man ?page"
+    r"|\b(java|r)?doc(s|strings?|umentation)?\b|\.(md|rst)\b",
+    re.IGNORECASE,
+)
+_REPAIR = re.compile(r"\b(fix|correct|minor|small|tiny|nit|tweak|polish|cosmetic|clean|edit)", re.IGNORECASE)
+
+
+def mentions_typos(message: str) -> bool:
+    return _TYPOS.search(message) is not None
+
+
+def about_wording(subject: str) -> bool:
+    return _WORDING.search(subject) is not None
+
+
+def promise(subject: str) -> int:
+    """A rank for how likely a commit that does not mention typos is to fix one."""
+    return 2 * about_wording(subject) + (_REPAIR.search(subject) is not None)
+
+
+def reverted_commits(message: str) -> list[str]:
+    return _REVERTS.findall(message)
