@@ -1,0 +1,29 @@
+"""Find and fix typos in source repositories. Each name is imported when first used, to keep start-up quick."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+__all__ = ["Checker", "Document", "Finding", "TypomineError", "WordScore", "scan"]
+
+if TYPE_CHECKING:
+    from typomine.errors import TypomineError
+    from typomine.model.checker import Checker
+    from typomine.model.findings import Document, Finding, WordScore
+    from typomine.serve.scanning import scan
+else:
+    _HOMES = {
+        "Checker": "model.checker",
+        "Document": "model.findings",
+        "Finding": "model.findings",
+        "TypomineError": "errors",
+        "WordScore": "model.findings",
+        "scan": "serve.scanning",
+    }
+
+    def __getattr__(name: str) -> object:
+        if name not in _HOMES:
+            raise AttributeError(f"module 'typomine' has no attribute '{name}'")
+        return getattr(import_module(f"typomine.{_HOMES[name]}"), name)
+
+    def __dir__() -> list[str]:
+        return sorted({*globals(), *__all__})

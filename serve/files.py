@@ -10,7 +10,7 @@ from typomine.errors import TypomineError
 from typomine.spans.decoding import decode
 
 SIZE_LIMIT = 16 * 2**20
-TOO_LARGE = f"larger than the limit of {SIZE_LIMIT // 2**20} MiB"
+TOO_LARGE = f"larger than the limit of {SIZE_LIMIT // 2**20} MiB; exclude it to pass over it"
 _HEAD = 2**15  # enough for `decode` to tell a binary file
 _READ_FLAGS = os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0)
 

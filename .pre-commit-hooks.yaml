@@ -1,0 +1,14 @@
+- id: typomine
+  name: typomine
+  description: Find typos in comments, docs, strings and identifiers.
+  entry: typomine scan
+  language: python
+  types: [text]
+  require_serial: true # one run learns the project's words from all the files, and has workers of its own
+- id: typomine-fix
+  name: typomine --fix
+  description: Correct typos in comments and docs where sure, and report the rest.
+  entry: typomine scan --fix
+  language: python
+  types: [text]
+  require_serial: true

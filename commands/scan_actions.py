@@ -1,0 +1,103 @@
+"""What `typomine scan` does with its report. Each function returns the exit code."""
+
+import os
+import sys
+from collections.abc import Iterable
+from pathlib import Path
+
+import typer
+
+from typomine.errors import TypomineError
+from typomine.serve import baseline
+from typomine.serve.files import reason
+from typomine.serve.fixing import Choose, correct, fix_files
+from typomine.serve.reports.escaping import printable
+from typomine.serve.reports.formats import Format, render
+from typomine.serve.reports.text import brief, count, summary
+from typomine.serve.results import Problem, Report
+
+
+def show(report: Report, format: Format, output: Path | None, fixed: int = 0) -> int:
+    _write(render(report, format, coloured=output is None and _wants_colour()), output)
+    return _conclude(report, summary(report, fixed))
+
+
+def fix(report: Report, choose: Choose | None, format: Format, output: Path | None) -> int:
+    """Without `choose`, the user chooses."""
+    if choose is None:
+        from typomine.serve.review import review
+
+        applied = review(report)
+        format = Format.BRIEF if format is Format.TEXT else format  # the user has just read them in full
+    else:
+        applied = fix_files(report, choose)
+    for finding in applied:
+        _tell(f"fixed {brief(finding, suggestions=1)}")
+    return show(report, format, output, len(applied))
+
+
+def fix_stream(report: Report, content: bytes, choose: Choose, format: Format, output: Path | None) -> int:
+    """The corrected text takes the place of the report, and the findings that are left go to standard error."""
+    if report.problems:  # only a part of it may have been read
+        return _conclude(report, summary(report))
+    fixed = 0
+    if report.files:
+        correction = correct(report.files[0], choose)
+        content, fixed = correction.after, len(correction.applied)
+        report.files = [correction.left] if correction.left.excerpts else []
+    _write([content], output)
+    typer.echo(b"".join(render(report, format)), err=True, nl=False)
+    return _conclude(report, summary(report, fixed))
+
+
+def show_diff(report: Report, choose: Choose, output: Path | None) -> int:
+    from typomine.serve.reports.diff import for_terminal, render_diff
+
+    lines: list[bytes] = []
+    shown = 0
+    for file in report.files:
+        try:
+            correction = correct(file, choose)
+        except TypomineError as error:
+            report.problems.append(Problem(file.path, f"not shown: {error}"))
+        else:
+            lines += render_diff(file.path, correction)
+            shown += len(correction.applied)
+    if output is None and sys.stdout.isatty():
+        lines = [for_terminal(line, _wants_colour()) for line in lines]
+    _write(lines, output)
+    return _conclude(report, f"{summary(report)} {shown:,} would be fixed.")
+
+
+def record_baseline(report: Report, path: Path) -> int:
+    baseline.write(report, path)
+    recorded, report.files = len(report.excerpts), []
+    return _conclude(report, printable(f"Recorded {count(recorded, 'finding')} in {path}."))
+
+
+def _write(pieces: Iterable[bytes], output: Path | None) -> None:
+    if output is None:
+        sys.stdout.buffer.writelines(pieces)
+        sys.stdout.buffer.flush()
+        return
+    try:
+        output.write_bytes(b"".join(pieces))
+    except OSError as error:
+        raise TypomineError(f"cannot write {output}: {reason(error)}") from error
+
+
+def _conclude(report: Report, last_line: str) -> int:
+    for warning in report.warnings:
+        _tell(f"{typer.style('warning:', fg='yellow')} {printable(warning)}")
+    for path, message in report.problems:
+        _tell(f"{typer.style('error:', fg='red')} {printable(f'{path}: {message}')}")
+    _tell(last_line)
+    return 2 if report.problems else 1 if report.files else 0
+
+
+def _tell(line: str) -> None:
+    typer.echo(line, err=True, color=False if os.environ.get("NO_COLOR") else None)
+
+
+def _wants_colour() -> bool:
+    return not os.environ.get("NO_COLOR") and (sys.stdout.isatty() or bool(os.environ.get("FORCE_COLOR")))
