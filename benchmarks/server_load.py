@@ -2,7 +2,7 @@
 
     python benchmarks/server_load.py [--seconds 8] [--model DIR] [--device cuda]
 
-The texts are sentences of Python's own reference manual, each with one random slip, and none is sent twice.
+The texts are sentences from the standard library's docstrings, each with one random slip. None is sent twice.
 Exits with 1 if any request gets a wrong answer or none.
 """
 
@@ -21,7 +21,6 @@ from collections import Counter
 from contextlib import contextmanager, suppress
 from itertools import count
 from pathlib import Path
-from pydoc_data.topics import topics
 
 import psutil
 import uvloop
@@ -38,17 +37,19 @@ MOST_CONNECTIONS = 800
 
 
 def distinct_sentences():
-    manual = " ".join(" ".join(topics.values()).split())
-    sentences = sorted(set(re.findall(r"(?<=\. )[A-Z][A-Za-z ,;()-]{40,160}\.(?= )", manual)))
+    """Clean sentences, and many different ones with a slip: two letters swapped, one dropped or one doubled."""
+    modules = sorted(Path(sysconfig.get_path("stdlib")).glob("*.py"))
+    source = " ".join(" ".join(module.read_text("utf-8") for module in modules).split())
+    sentences = sorted(set(re.findall(r'(?<=[."][ "])[A-Z][A-Za-z ,;()]{40,160}\.(?=[ "])', source)))
+    pick = random.Random(0)
     slips = {
-        sentence[:at] + slip + sentence[at + 2 :]
+        sentence[:at] + pick.choice((pair[::-1], pair[0], pair[0] + pair)) + sentence[at + 2 :]
         for sentence in sentences
         for at in range(len(sentence) - 1)
         if (pair := sentence[at : at + 2]).isalpha()
-        for slip in (pair[::-1], pair[0], pair[0] + pair)
     }
     texts = sorted(slips - set(sentences))
-    random.Random(0).shuffle(texts)
+    pick.shuffle(texts)
     return sentences, texts
 
 

@@ -54,9 +54,13 @@ class Batcher:
     def __init__(self, judge: Judge, limits: Limits, metrics: Metrics) -> None:
         self._lanes = [Lane(size, judge, limits, metrics) for size in LANES]
 
-    async def answer(self, queries: Sequence[Query], render: Render) -> bytes:
-        """The verdicts on one request as `render` writes them. Both steps run off the event loop."""
+    async def answer(self, queries: Sequence[Query], render: Render, *, also_held: int = 0) -> bytes:
+        """The verdicts on one request as `render` writes them. Both steps run off the event loop.
+
+        `also_held` is the size of whatever else the request keeps in memory while it waits.
+        """
         size = sum(DOCUMENT_OVERHEAD + len(query.text) + sum(map(len, query.allowed_words)) for query in queries)
+        size += also_held
         job = Job(queries, render, size, asyncio.get_running_loop().create_future())
         next(lane for lane in self._lanes if size <= lane.size.request).admit(job)
         body = await job.answer

@@ -95,7 +95,7 @@ def add_languagetool(app: FastAPI, gate: Gate, batcher: Batcher) -> None:
             warnings = {"incompleteResults": False}
             return to_json({"software": SOFTWARE, "warnings": warnings, "language": language, "matches": matches})
 
-        return await batcher.answer([Query(text.prose)], render)
+        return await batcher.answer([Query(text.prose)], render, also_held=len(encoded) - len(text.prose))
 
     @app.get("/v2/check", include_in_schema=False)
     @app.post(

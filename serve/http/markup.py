@@ -12,7 +12,7 @@ from typomine.model.findings import Finding
 class Part(BaseModel):
     text: str | None = None
     markup: str | None = None
-    interpret_as: str = Field("", alias="interpretAs")  # what the markup stands for, such as a paragraph break
+    interpret_as: str = Field(default="", alias="interpretAs")  # what the markup stands for, such as a paragraph break
 
     @model_validator(mode="after")
     def _is_text_or_markup(self) -> Self:
@@ -25,7 +25,7 @@ class Data(BaseModel):
     """The JSON in the `data` parameter."""
 
     text: str | None = None
-    annotation: list[Part] | None = Field(None, fail_fast=True)
+    annotation: list[Part] | None = Field(default=None, fail_fast=True)
 
     @model_validator(mode="after")
     def _is_text_or_annotation(self) -> Self:

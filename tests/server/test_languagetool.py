@@ -64,6 +64,12 @@ def test_markup_is_skipped_counted_and_never_replaced(client, checker):
     assert response.json()["matches"][0]["offset"] == 25
 
 
+def test_markup_counts_toward_the_size_of_a_request(client):
+    parts = [{"markup": "a" * 100_000}, {"text": "recieve"}]
+    client.post("/v2/check", data={"data": json.dumps({"annotation": parts})})
+    assert 'typomine_batch_size_count{lane="long"} 1.0' in client.get("/metrics").text
+
+
 def test_text_may_come_in_the_url_or_as_data(client):
     text = "First. Now 😀 recieve it. Last."
     in_data = client.post("/v2/check", data={"data": json.dumps({"text": text})})
