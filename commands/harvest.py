@@ -27,6 +27,7 @@ def harvest(
     from rich.progress import track
 
     from typomine.data_pipeline.sources import parse_sources
+    from typomine.serve.reports.escaping import printable
 
     listed = parse_sources(sources)
     with needs_extra("train"):
@@ -42,13 +43,13 @@ def harvest(
     ):
         if isinstance(report, Exception):
             failures += 1
-            console.print(_printable(f"{source.label}: failed: {str(report) or repr(report)}"), style="red")
+            console.print(printable(f"{source.label}: failed: {str(report) or repr(report)}"), style="red")
             continue
         kinds.update(report.kinds)
         dropped.update(report.dropped)
         console.print(f"{source.name}: {report.pairs:,} pairs from {report.commits:,} commits")
         for warning in report.warnings:
-            console.print(_printable(f"{source.name}: warning: {warning}"), style="yellow")
+            console.print(printable(f"{source.name}: warning: {warning}"), style="yellow")
     typer.echo(f"{kinds.total():,} pairs in {out / 'pairs'}: {_tally(kinds)}")
     typer.echo(f"Dropped: {_tally(dropped)}")
     if failures:
@@ -57,7 +58,3 @@ def harvest(
 
 def _tally(counts: Counter[str]) -> str:
     return ", ".join(f"{name} {count:,}" for name, count in counts.most_common()) or "none"
-
-
-def _printable(text: str) -> str:
-    return "".join(character if character.isprintable() else ascii(character)[1:-1] for character in text)

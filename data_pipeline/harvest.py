@@ -4,16 +4,19 @@ import hashlib
 import json
 import uuid
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field, replace
 from functools import partial
 from pathlib import Path
+from subprocess import CalledProcessError
 
+from typomine.data_pipeline.changes import Change
+from typomine.data_pipeline.gitcli import GitError
 from typomine.data_pipeline.history import choose_commits, is_shallow, read_changes
 from typomine.data_pipeline.jobs import run_jobs
 from typomine.data_pipeline.mining import mine
-from typomine.data_pipeline.pairs import FORMAT_VERSION, Pair, write_pairs
+from typomine.data_pipeline.pairs import FORMAT_VERSION, write_pairs
 from typomine.data_pipeline.patches import read_patches
 from typomine.data_pipeline.snapshot import write_snapshot
 from typomine.data_pipeline.sources import Source, open_history, read_text
@@ -28,9 +31,9 @@ class Report:
     revision: str  # the commit, or a patch's SHA-256
     silent: int  # how many commits that do not mention typos were allowed
     commits: int
-    kinds: dict[str, int]
-    dropped: dict[str, int]
-    warnings: list[str]
+    kinds: dict[str, int] = field(default_factory=dict)
+    dropped: dict[str, int] = field(default_factory=dict)
+    warnings: list[str] = field(default_factory=list)
 
     @property
     def pairs(self) -> int:
@@ -57,39 +60,42 @@ def harvest_source(source: Source, out: Path, silent: int = 0) -> Report:
     current = earlier if earlier and earlier.silent == silent and _has_pairs(earlier, source, out) else None
     if source.is_url and current and current.revision.startswith(source.commit or ""):
         return current
-    dropped: Counter[str] = Counter()
     if not source.is_url and not Path(source.location).is_dir():
-        # Stray bytes in a patch cannot be stored in Parquet.
-        data = read_text(Path(source.location)).encode(errors="replace")
-        revision, changes = hashlib.sha256(data).hexdigest(), list(read_patches(data.decode()))
-        if not changes:
+        data = read_text(Path(source.location)).encode(errors="replace")  # Parquet cannot hold stray bytes
+        if not (changes := list(read_patches(data.decode()))):
             raise TypomineError("it holds no patch that can be read")
-        pairs = mine(changes, source.name, dropped)
-        return _finish(
-            source, out, pairs, Report(source.label, revision, silent, len(changes), *_counts(pairs, dropped))
-        )
+        start = Report(source.label, hashlib.sha256(data).hexdigest(), silent, len(changes))
+        return _mine_and_save(source, out, changes, Counter(), start)
     with open_history(source) as (git_dir, head):
-        text, words = (out / folder / f"{source.name}.parquet" for folder in ("text", "words"))
-        if not (text.exists() and words.exists()) or (earlier and earlier.revision != head):
-            write_snapshot(git_dir, head, text, words)
+        warnings = _snapshot(source, out, git_dir, head, stale=earlier is not None and earlier.revision != head)
         if current and current.revision == head:
             return current
-        commits = choose_commits(git_dir, head, silent)
-        pairs = mine(read_changes(git_dir, commits, dropped), source.name, dropped)
-        report = Report(source.label, head, silent, len(commits), *_counts(pairs, dropped))
         if is_shallow(git_dir):
-            report.warnings.append("it is a shallow clone; `git fetch --unshallow` brings the rest of its history")
-        return _finish(source, out, pairs, report)
+            warnings.append("it is a shallow clone; `git fetch --unshallow` brings the rest of its history")
+        commits = choose_commits(git_dir, head, silent)
+        dropped: Counter[str] = Counter()
+        start = Report(source.label, head, silent, len(commits), warnings=warnings)
+        return _mine_and_save(source, out, read_changes(git_dir, commits, dropped), dropped, start)
 
 
-def _counts(pairs: list[Pair], dropped: Counter[str]) -> tuple[dict[str, int], dict[str, int], list[str]]:
-    losses = [
-        f"{reason}s skipped: {dropped[reason]}" for reason in ("missing blob", "unreadable commit") if dropped[reason]
-    ]
-    return dict(Counter(pair.kind for pair in pairs).most_common()), dict((+dropped).most_common()), losses
+def _snapshot(source: Source, out: Path, git_dir: Path, head: str, *, stale: bool) -> list[str]:
+    """Write the prose and word counts unless they are there. A failure is a warning, as the pairs are still good."""
+    text, words = (out / folder / f"{source.name}.parquet" for folder in ("text", "words"))
+    if stale or not (text.exists() and words.exists()):
+        try:
+            write_snapshot(git_dir, head, text, words)
+        except (CalledProcessError, GitError):
+            return ["its prose was not saved, because git cannot read all the files of its last commit"]
+    return []
 
 
-def _finish(source: Source, out: Path, pairs: list[Pair], report: Report) -> Report:
+def _mine_and_save(
+    source: Source, out: Path, changes: Iterable[Change], dropped: Counter[str], start: Report
+) -> Report:
+    pairs = mine(changes, source.name, dropped)
+    losses = [f"{loss}s skipped: {dropped[loss]}" for loss in ("missing blob", "unreadable commit") if dropped[loss]]
+    kinds = Counter(pair.kind for pair in pairs)
+    report = replace(start, kinds=dict(kinds), dropped=dict(+dropped), warnings=start.warnings + losses)
     file = out / "pairs" / f"{source.name}.parquet"
     if pairs:
         with _replacing(file) as unfinished:

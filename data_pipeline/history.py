@@ -8,6 +8,7 @@ import os
 import re
 from collections import Counter
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from functools import partial
 from pathlib import Path
@@ -17,9 +18,9 @@ import pydriller
 
 from typomine.data_pipeline.changes import Change, FileChange, hunks_of, old_path, tidy
 from typomine.data_pipeline.gitcli import OFFLINE, GitError, run_git
-from typomine.data_pipeline.messages import REVERT_WORDS, TYPO_WORDS, mentions_typos, promise
+from typomine.data_pipeline.messages import KEYWORDS, mentions_typos, promise, reverted_commits
 
-_BATCH = 200
+_BATCH = 64
 _LARGEST_SILENT_DIFF = 60_000  # bytes; larger ones take most of the time and hold few fixes
 _COMMIT_LINE = re.compile(rb"\n([0-9a-f]{40})(?=\n)")
 _OLD_BLOB = re.compile(r"^index ([0-9a-f]+)\.\.[0-9a-f]+(?: 100\d+)?$", re.MULTILINE)
@@ -51,16 +52,21 @@ class _ReadOnlyGit(pydriller.Git):  # type: ignore[misc]
 
 def choose_commits(git_dir: Path, head: str, silent: int) -> list[str]:
     """Those whose message mentions typos, and reverts; then the `silent` most promising others, newest first."""
-    greps = f"--grep={TYPO_WORDS}", f"--grep={REVERT_WORDS}"
-    stated = run_git(git_dir, "rev-list", "--no-merges", "-i", "-E", *greps, head, "--").decode().split()
+    matching = _log(git_dir, head, "%B", "-i", "--fixed-strings", *(f"--grep={word}" for word in KEYWORDS))
+    stated = [commit for commit, message in matching.items() if mentions_typos(message) or reverted_commits(message)]
     if not silent:
         return stated
-    rows = run_git(git_dir, "rev-list", "--no-merges", "--pretty=oneline", head, "--").decode(errors="replace")
-    subjects = {row[:40]: row[41:] for row in rows.split("\n") if row}
+    subjects = _log(git_dir, head, "%s")
     for commit in stated:
         del subjects[commit]
     chosen = set(sorted(subjects, key=lambda commit: -promise(subjects[commit]))[:silent])
     return stated + [commit for commit in subjects if commit in chosen]
+
+
+def _log(git_dir: Path, head: str, field: str, *filters: str) -> dict[str, str]:
+    output = run_git(git_dir, "rev-list", "--no-merges", f"--format=%x00{field}%x00", *filters, head, "--")
+    parts = output.decode(errors="replace").split("\0")
+    return {header.split()[-1]: text for header, text in zip(parts[::2], parts[1::2], strict=False)}
 
 
 def is_shallow(git_dir: Path) -> bool:
@@ -90,18 +96,30 @@ def _read(repo: git.Repo, blob: str) -> str:
 
 
 def _diffs(git_dir: Path, commits: list[str], dropped: Counter[str]) -> Iterator[tuple[str, bytes]]:
-    done = 0
-    while batch := commits[done : done + _BATCH]:
+    """Each commit's diff. Git writes the next batch while the caller reads this one."""
+    losses: Counter[str] = Counter()
+    with ThreadPoolExecutor(1) as writer:
+        ready: list[tuple[str, bytes]] = []
+        for first in range(0, len(commits), _BATCH):
+            coming = writer.submit(_batch_diffs, git_dir, commits[first : first + _BATCH], losses)
+            yield from ready
+            ready = coming.result()
+        yield from ready
+    dropped.update(losses)
+
+
+def _batch_diffs(git_dir: Path, batch: list[str], losses: Counter[str]) -> list[tuple[str, bytes]]:
+    diffs: list[tuple[str, bytes]] = []
+    while batch:
         try:
-            diffs = _split(run_git(git_dir, *_DIFF, *_PATCH, stdin="\n".join(batch) + "\n"))
-            done += len(batch)
+            return diffs + _split(run_git(git_dir, *_DIFF, *_PATCH, stdin="\n".join(batch) + "\n"))
         except GitError as error:
-            # Git stopped in the last commit that it named, or in the next, which then leads the next batch.
-            diffs = _split(error.output)
-            stopped = diffs.pop()[0] if diffs else batch[0]
-            diffs += _readable_part(git_dir, stopped, dropped)
-            done += batch.index(stopped) + 1
-        yield from diffs
+            # Git stopped in the last commit that it named, or in the next, which then leads the next try.
+            written = _split(error.output)
+            stopped = written.pop()[0] if written else batch[0]
+            diffs += written + _readable_part(git_dir, stopped, losses)
+            batch = batch[batch.index(stopped) + 1 :]
+    return diffs
 
 
 def _split(output: bytes) -> list[tuple[str, bytes]]:

@@ -2,14 +2,14 @@
 
 import re
 
-# Git reads this pattern too, so it keeps to POSIX syntax.
-TYPO_WORDS = (
-    r"(^|[^a-z])(typ+os?|tpyos?)([^a-z]|$)|spell|(^|[^a-z])gramm[ae]|proof-?read|(doubled?|duplicated?|repeated) word"
-)
-REVERT_WORDS = "This reverts commit"
+# Git looks for these literals, which is twice as fast as for a pattern; the patterns then decide.
+KEYWORDS = ("typo", "typpo", "tpyo", "spell", "gramm", "proof", "d word", "e word", "This reverts commit")
 
-_TYPOS = re.compile(TYPO_WORDS, re.IGNORECASE)
-_REVERTS = re.compile(REVERT_WORDS + " ([0-9a-f]{40})")
+_TYPOS = re.compile(
+    r"(?<![a-z])(typp?o|tpyo)s?(?![a-z])|spell|(?<![a-z])gramm[ae]|proof-?read|(doubled?|duplicated?|repeated) word",
+    re.IGNORECASE,
+)
+_REVERTS = re.compile("This reverts commit ([0-9a-f]{40})")
 _WORDING = re.compile(
     r"wording|english|copy-?edit|sentence|comment|readme|man ?page"
     r"|\b(java|r)?doc(s|strings?|umentation)?\b|\.(md|rst)\b",

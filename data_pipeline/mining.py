@@ -92,7 +92,9 @@ class _Original:
 
     @cached_property
     def layout(self) -> Layout:
-        return Layout(self.text, self.file.path)
+        # What comes after the last hunk's paragraph cannot change a region, so it need not be scanned.
+        last = self.file.hunks[-1] if self.file.read_before else self.hunk
+        return Layout(self.text[: self.start_of(last) + len(last.old) + 2 * CONTEXT_CHARACTERS], self.file.path)
 
     @cached_property
     def lowered(self) -> tuple[str, str]:
@@ -141,7 +143,7 @@ def _is_wrong_name(fix: Fix, original: _Original, message: str) -> bool:
 
 def _is_change_of_mood(fix: Fix, head: str, tail: str) -> bool:
     """`Returns the sum` and `Return the sum` are both right."""
-    opens_sentence = re.search(r"[\w,`)][\s#*/]*\Z", head[-80:]) is None
+    opens_sentence = re.search(r"(\w-|[\w,`)][\s#*/]*)\Z", head[-80:]) is None
     before_verb = re.match(r" (is|are|was|were|has|have)\b", tail) is not None
     wrong, right = fix.wrong.lower(), fix.right.lower()
     return opens_sentence and not before_verb and "'" not in wrong + right and inflections(wrong, right)

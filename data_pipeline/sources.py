@@ -51,7 +51,8 @@ def parse_sources(arguments: Iterable[str]) -> list[Source]:
     for argument in arguments:
         source = _parse(argument, Path())
         path = Path(source.location)
-        if source.is_url or path.is_dir() or _PATCH.search(text := read_text(path)):
+        # Unlike `Path.is_dir`, this does not raise for a name that is too long.
+        if source.is_url or os.path.isdir(path) or _PATCH.search(text := read_text(path)):  # noqa: PTH112
             found.append(source)
         else:
             lines = (re.sub(r"(?:^|\s)#.*", "", line).strip() for line in text.splitlines())
