@@ -2,6 +2,7 @@
   name: typomine
   description: Find typos in comments, docs, strings and identifiers.
   entry: typomine scan
+  args: ["--"] # so that no file name is taken for an option
   language: python
   types: [text]
   require_serial: true # one run learns the project's words from all the files, and has workers of its own
@@ -9,6 +10,7 @@
   name: typomine --fix
   description: Correct typos in comments and docs where sure, and report the rest.
   entry: typomine scan --fix
+  args: ["--"] # so that no file name is taken for an option
   language: python
   types: [text]
   require_serial: true

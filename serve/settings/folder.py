@@ -1,6 +1,7 @@
 """Reading the files of settings in one folder, without ever leaving the project."""
 
 import os
+import re
 from collections.abc import Callable, Container
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -53,9 +54,9 @@ class SettingsFolder:
             return []
 
     def table(self, name: str, *keys: str) -> "Table | None":
-        """A TOML file, or the table at `keys` in it. A file that never mentions the last key is not parsed."""
+        """A TOML file, or the table at `keys` in it. Other tools' files are not parsed, and so may be broken."""
         text = self.text(name)
-        if not text or (keys and keys[-1] not in text):
+        if not text or (keys and not _may_hold(text, *keys[-2:])):
             return None
         import tomllib
 
@@ -68,6 +69,11 @@ class SettingsFolder:
                 return None
             table = table.child(key)
         return table
+
+
+def _may_hold(text: str, parent: str, key: str) -> bool:
+    """Whether the table is written there, as `[parent.key]` or as a key under its parent."""
+    return key in text and re.search(rf"""{parent}["' ]*(?:\.["' ]*{key}|\]\s*$|=\s*\{{)""", text, re.M) is not None
 
 
 @dataclass(frozen=True)

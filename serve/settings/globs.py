@@ -26,6 +26,10 @@ class GitignoreGlobs:
     def __init__(self, lines: Iterable[str], base: str, origin: str, budget: Budget) -> None:
         self._start = len(base)
         globs = [glob for line in lines if not line.startswith("#") and (glob := _trimmed(line))]
+        # A file can match only if its path has some glob's literal text, which is far quicker to rule out.
+        literals = [_literals(glob.removeprefix("!")) for glob in globs if not glob.endswith("/")]
+        self._endings = tuple(pieces[-1] for pieces in literals if pieces[-1])
+        self._pieces = [max(pieces, key=len) for pieces in literals if not pieces[-1]]
         # The last match decides, so neighbours that decide alike can share a regex. Most look at the name alone.
         self._rules: list[tuple[bool, bool, Pattern]] = []
         for negated, run in groupby(reversed(globs), key=lambda glob: glob.startswith("!")):
@@ -37,6 +41,8 @@ class GitignoreGlobs:
 
     def verdict(self, path: str, name: str, is_folder: bool) -> bool | None:
         """True to leave it out, False if a `!` pattern lets it back in, None if no pattern speaks of it."""
+        if not (is_folder or path.endswith(self._endings) or any(map(path.__contains__, self._pieces))):
+            return None
         end = "\0" if is_folder else ""  # no name holds a NUL
         for excluded, by_name, pattern in self._rules:
             if pattern.covers((name if by_name else path[self._start :]) + end):
@@ -62,6 +68,11 @@ Globs = GitignoreGlobs | CodespellGlobs
 def _trimmed(line: str) -> str:
     bare = line.rstrip(" \r")
     return bare + " " if bare.endswith("\\") and line.startswith(bare + " ") else bare
+
+
+def _literals(glob: str) -> list[str]:
+    """The text between the wildcards."""
+    return _TOKEN.sub(lambda token: token["literal"] or "\0", glob).split("\0")
 
 
 def _translate(glob: str) -> str:
