@@ -1,5 +1,6 @@
 """The allowances in codespell's settings. Its other keys say how codespell itself runs, and are passed over."""
 
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -56,4 +57,5 @@ def _as_text(value: Any) -> Any:
 
 
 def _items(table: Table, key: str) -> list[str]:
-    return [item for written in table.string(key).replace("\n", ",").split(",") if (item := written.strip())]
+    listed = re.sub(r"""\A(["'])(.*)\1\Z""", r"\2", table.string(key), flags=re.DOTALL)  # quoted, as in a shell
+    return [item for written in listed.replace("\n", ",").split(",") if (item := written.strip())]

@@ -40,7 +40,7 @@ class SettingsFolder:
         """The file of that name, or nothing if there is none."""
         if name in self.names and name not in self._texts:
             try:
-                self._texts[name] = read_text(str(path)) if (path := self.confined(name)) else ""
+                self._texts[name] = _read(path) if (path := self.confined(name)) else ""
             except TypomineError as error:
                 raise TypomineError(f"{self.label(name)}: {error}") from error
         return self._texts.get(name, "")
@@ -48,7 +48,7 @@ class SettingsFolder:
     def lines(self, name: str) -> list[str]:
         """The lines of a list that a setting names. Without it there are only more findings, so the scan goes on."""
         try:
-            return read_text(str(path)).split("\n") if (path := self.confined(name)) else []
+            return _read(path).split("\n") if (path := self.confined(name)) else []
         except TypomineError as error:
             self.warn(f"{self.label(name)}, named in the settings, is not read: {error}")
             return []
@@ -69,6 +69,10 @@ class SettingsFolder:
                 return None
             table = table.child(key)
         return table
+
+
+def _read(path: Path) -> str:
+    return re.sub(r"\r\n?", "\n", read_text(str(path)))
 
 
 def _may_hold(text: str, parent: str, key: str) -> bool:

@@ -1,0 +1,51 @@
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import yaml
+
+ROOT = Path(__file__).parents[2]
+ONE = "The client will recieve the data from the server.\n"
+
+
+def test_pre_commit_hooks(project, executable, tmp_path):
+    # The published hooks, but with the typomine that is installed here, so that nothing is downloaded.
+    hooks = [hook | {"language": "system"} for hook in yaml.safe_load((ROOT / ".pre-commit-hooks.yaml").read_text())]
+    config = yaml.safe_dump({"repos": [{"repo": "local", "hooks": hooks}]})
+    project.commit(
+        {".pre-commit-config.yaml": config, "a.md": ONE, "old.md": ONE, "typomine.toml": "exclude = ['old*']"}
+    )
+    path = f"{Path(executable).parent}{os.pathsep}{os.environ['PATH']}"
+    env = os.environ | {"PATH": path, "PRE_COMMIT_HOME": str(tmp_path / "pre-commit")}
+
+    def run(hook):
+        command = [sys.executable, "-m", "pre_commit", "run", hook, "--all-files"]
+        return subprocess.run(command, env=env, capture_output=True, text=True)
+
+    assert "a.md:1:17: recieve -> receive" in run("typomine").stdout
+    assert "files were modified" in run("typomine-fix").stdout
+    assert run("typomine").returncode == 0
+
+
+def test_the_action_annotates_and_takes_inputs_as_text(project, executable, tmp_path):
+    project.commit({"docs/old.md": ONE})
+    project.commit({"docs/a $(touch ran).md": ONE, "other/b.md": ONE, "left out.md": ONE})
+    (tmp_path / "typomine").symlink_to(Path(executable).parents[1])
+    script = yaml.safe_load((ROOT / "action.yml").read_text())["runs"]["steps"][-1]["run"]
+    inputs = {"SCAN_PATHS": "docs/a $(touch ran).md\ndocs\nother\n", "SCAN_SINCE": "HEAD~", "SCAN_ARGS": "--exclude b*"}
+    env = os.environ | inputs | {"RUNNER_TEMP": str(tmp_path)}
+    run = subprocess.run(["bash", "-eo", "pipefail", "-c", script], env=env, capture_output=True, text=True)
+    assert run.returncode == 1
+    assert [line.partition(",")[0] for line in run.stdout.splitlines()] == ["::error file=docs/a $(touch ran).md"]
+    assert not Path("ran").exists()
+
+
+def test_shell_completion(executable):
+    asked = {"_TYPOMINE_COMPLETE": "complete_bash", "COMP_WORDS": "typomine scan --format sa", "COMP_CWORD": "3"}
+    assert subprocess.run([executable], env=os.environ | asked, capture_output=True).stdout.split() == [b"sarif"]
+
+
+def test_start_up_imports_nothing_heavy():
+    code = "import sys, typomine.cli; print(*{'numpy', 'onnxruntime', 'regex', 'rich', 'torch'} & set(sys.modules))"
+    assert subprocess.run([sys.executable, "-c", code], capture_output=True, check=True).stdout.split() == []
