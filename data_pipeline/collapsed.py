@@ -29,7 +29,9 @@ def read_collapsed(text: str) -> Iterator[FileChange]:
     files = _FILE.split(text)
     for path, diff in zip(files[1::2], files[2::2], strict=True):
         parts = _HUNK.split(diff.partition("diff --git ")[0])
-        yield FileChange(path, [_hunk(int(n), body.split()) for n, body in zip(parts[1::2], parts[2::2], strict=True)])
+        hunks = (_hunk(int(line), body.split()) for line, body in zip(parts[1::2], parts[2::2], strict=True))
+        if recovered := [hunk for hunk in hunks if hunk.old != hunk.new]:
+            yield FileChange(path, recovered)
 
 
 def _hunk(line: int, words: list[str]) -> Hunk:

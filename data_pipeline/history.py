@@ -20,7 +20,7 @@ from typomine.data_pipeline.changes import Change, FileChange, hunks_of, old_pat
 from typomine.data_pipeline.gitcli import OFFLINE, GitError, run_git
 from typomine.data_pipeline.messages import KEYWORDS, mentions_typos, promise, reverted_commits
 
-_BATCH = 64
+_SMALLEST_BATCH, _LARGEST_BATCH = 32, 256  # small ones first, so that reading starts early
 _LARGEST_SILENT_DIFF = 60_000  # bytes; larger ones take most of the time and hold few fixes
 _COMMIT_LINE = re.compile(rb"\n([0-9a-f]{40})(?=\n)")
 _OLD_BLOB = re.compile(r"^index ([0-9a-f]+)\.\.[0-9a-f]+(?: 100\d+)?$", re.MULTILINE)
@@ -100,8 +100,10 @@ def _diffs(git_dir: Path, commits: list[str], dropped: Counter[str]) -> Iterator
     losses: Counter[str] = Counter()
     with ThreadPoolExecutor(1) as writer:
         ready: list[tuple[str, bytes]] = []
-        for first in range(0, len(commits), _BATCH):
-            coming = writer.submit(_batch_diffs, git_dir, commits[first : first + _BATCH], losses)
+        done = 0
+        while batch := commits[done : done + min(_SMALLEST_BATCH + 3 * done, _LARGEST_BATCH)]:
+            coming = writer.submit(_batch_diffs, git_dir, batch, losses)
+            done += len(batch)
             yield from ready
             ready = coming.result()
         yield from ready

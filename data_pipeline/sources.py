@@ -66,7 +66,7 @@ def parse_sources(arguments: Iterable[str]) -> list[Source]:
 
 
 def read_text(path: Path) -> str:
-    """A list or a patch, with LF line ends."""
+    """A list or a patch, with LF line ends and without the no-break spaces that copying from a web page leaves."""
     try:
         with path.open("rb") as file:
             data = file.read(MAX_FILE_BYTES + 1)
@@ -76,7 +76,7 @@ def read_text(path: Path) -> str:
         raise TypomineError(f"{path} is larger than {MAX_FILE_BYTES // 2**20} MB; split it")
     if (decoded := decode(data)) is None:
         raise TypomineError(f"{path} is a binary file, not a patch or a list of repositories")
-    return re.sub(r"\r+\n?", "\n", decoded[0])
+    return re.sub(r"\r+\n?", "\n", decoded[0]).replace("\xa0", " ")
 
 
 def _parse(text: str, folder: Path) -> Source:

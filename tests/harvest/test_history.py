@@ -1,5 +1,7 @@
 import pytest
 
+from typomine.data_pipeline import history
+
 
 def test_the_paragraph_comes_from_the_whole_file(repository):
     text = 'def f():\n    """One\n    two\n    three\n    four\n    five is recieved.\n\n    Other.\n    """\n'
@@ -44,7 +46,9 @@ def test_a_reverted_commit_gives_nothing(make_fixed):
     assert repository.dropped["reverted"] >= 1
 
 
-def test_a_missing_blob_costs_only_its_file(repository):
+@pytest.mark.parametrize("batch", [1, 32])
+def test_a_missing_blob_costs_only_its_file(repository, monkeypatch, batch):
+    monkeypatch.setattr(history, "_SMALLEST_BATCH", batch)
     for name, wrong, right in (("1", "recieve", "receive"), ("2", "acheive", "achieve"), ("3", "beleive", "believe")):
         repository.commit("Start", {f"{name}{x}.md": f"we {wrong} {x} thing\n" for x in ("one", "some")})
         repository.commit("Fix typo", {f"{name}{x}.md": f"we {right} {x} thing\n" for x in ("one", "some")})

@@ -54,6 +54,15 @@ def test_lost_line_breaks(fixed):
     assert words(pairs_of(" ".join(fixed.git("format-patch", "-1", "--stdout").split()))) == EXPECTED
 
 
+def test_a_collapsed_patch_without_its_marks_is_not_taken_for_one_without_fixes():
+    assert list(read_patches("--- a/x +++ b/x @@ -1 +1 @@ — teh end + the end")) == []
+
+
+def test_no_break_spaces_from_a_web_page(fixed, tmp_path):
+    (tmp_path / "a.patch").write_text(fixed.git("show").replace(" ", "\xa0"), encoding="utf-8")
+    assert words(pairs_of(read_text(tmp_path / "a.patch"))) == EXPECTED
+
+
 def test_a_mailbox_with_an_encoded_mail(fixed):
     body = base64.encodebytes(fixed.git("diff", "HEAD~").encode()).decode()
     fixed.commit("Spelling", {"b.txt": "a mispelled word\n"})
