@@ -39,7 +39,7 @@ def combine(first: Array, second: Array) -> Array:
     """One key for two in order."""
     mixed: Array = first * _ODD[0]
     mixed ^= mixed >> np.uint64(32)
-    mixed += second
+    mixed = mixed + second
     mixed *= _ODD[1]
     return mixed
 

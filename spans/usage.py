@@ -10,7 +10,6 @@ from typomine.spans.spellings import SPELLING, Array, combine, distinct, find, k
 from typomine.spans.words import NEWLINE, SPACE, Words, is_upper
 
 SHORTEST = 2
-_SPACING = np.isin(np.arange(256), [SPACE, NEWLINE])
 _ENDS_PLAIN_WORD = np.isin(np.arange(256), list(b" \n,.:"))
 _DIGIT = np.isin(np.arange(256), list(b"0123456789"))
 
@@ -60,6 +59,18 @@ def _outside_encoded_data(words: Words) -> Array:
     return keep
 
 
+def manners(words: Words, chosen: Array) -> dict[Count, Array]:
+    """Which of the chosen words each of these columns counts."""
+    starts = words.starts[chosen]
+    before, after = words.characters[starts - 1], words.characters[words.ends[chosen]]
+    capital = is_upper(words.characters[starts])
+    return {
+        Count.PLAIN: ((before == SPACE) | (before == NEWLINE)) & _ENDS_PLAIN_WORD.take(after) & ~capital,
+        Count.CAPITAL: capital,
+        Count.JOINED: (before == ord("_")) | (before - np.uint8(ord("a")) < 26) | (after == ord("_")) | is_upper(after),
+    }
+
+
 def usage_by_text(words: Words) -> FileUsage:
     kept = np.flatnonzero(_outside_encoded_data(words))
     starts, keys = words.starts[kept], words.keys[kept]
@@ -67,13 +78,9 @@ def usage_by_text(words: Words) -> FileUsage:
     texts = np.repeat(np.arange(len(words_per_text), dtype=np.uint64), words_per_text)
     first, row = distinct(combine(keys, texts))
 
-    before, after = words.characters[starts - 1], words.characters[words.ends[kept]]
-    capital = is_upper(words.characters[starts])
-    plain = _SPACING[before] & _ENDS_PLAIN_WORD[after] & ~capital
-    joined = (before >= ord("_")) & (before != ord("`")) & (before <= ord("z")) | (after == ord("_")) | is_upper(after)
     counts = np.ones((len(first), len(Count)), np.int32)
     counts[:, Count.TIMES] = np.bincount(row, minlength=len(first))
-    for column, chosen in ((Count.PLAIN, plain), (Count.CAPITAL, capital), (Count.JOINED, joined)):
+    for column, chosen in manners(words, kept).items():
         counts[:, column] = np.bincount(row[chosen], minlength=len(first))
     return FileUsage(texts[first].astype(np.int32), keys[first], words.spellings[kept[first]], counts)
 

@@ -1,0 +1,122 @@
+"""What is known about a proposal, as bytes for the network."""
+
+import numpy as np
+
+from typomine.data_pipeline.corpus import GLUE_WORDS, Corpus
+from typomine.model.edits import describe, distances, from_letter, up_to_letter
+from typomine.model.lexicon import Fact, Lexicon, Listed
+from typomine.model.phrases import levels_of, pair_keys, triple_keys
+from typomine.model.proposals import AMOUNTS, CATEGORIES, COLUMNS, Proposals
+from typomine.spans.reading import Case, Gap, Style
+from typomine.spans.spellings import Array, combine, distinct, find, keys_of, lengths_of, letters_of
+from typomine.spans.words import FOREIGN, SPACE
+
+WINDOW = 7  # words read on each side of a site
+
+
+def first_and_last(phrases: Array) -> tuple[Array, Array]:
+    """The two words of each phrase. A phrase of one word is both."""
+    space = (letters_of(phrases) == SPACE).argmax(1)
+    two = np.flatnonzero(space)
+    first, last = phrases.copy(), phrases.copy()
+    first[two], last[two] = up_to_letter(phrases[two], space[two]), from_letter(phrases[two], space[two] + 1)
+    return first, last
+
+
+def phrase_facts(lexicon: Lexicon, phrases: Array) -> Array:
+    first, last = first_and_last(phrases)
+    facts, two = lexicon.facts_of(keys_of(first)), np.flatnonzero(first != phrases)
+    facts[two] = np.minimum(facts[two], lexicon.facts_of(keys_of(last[two])))
+    return facts
+
+
+def pair_evidence(lexicon: Lexicon, written: Array, right: Array) -> Array:
+    """New evidence rows, holding all that follows from the two spellings alone."""
+    first, pair = distinct(combine(keys_of(written), keys_of(right)))
+    written, right = written[first], right[first]
+    edit = describe(written, right)
+    sizes = (lengths_of(written), lengths_of(right), edit.start, edit.after)
+    slips = (distances(written, right), edit.written_size, edit.right_size, edit.swapped)
+    doubling = [(edit.before_letter == letter) & (letter > 0) for letter in (edit.written_letter, edit.right_letter)]
+    seen = (lexicon.edits[edit.cell], lexicon.edits[(*edit.cell[:3], -1)])
+
+    evidence = np.zeros((len(first), AMOUNTS + CATEGORIES), np.uint8)
+    evidence[:, COLUMNS["written_facts"]] = phrase_facts(lexicon, written)
+    evidence[:, COLUMNS["right_facts"]] = phrase_facts(lexicon, right)
+    evidence[:, COLUMNS["edit"]] = np.stack([*sizes, *(4 * np.minimum(n, 4) for n in (*slips, *doubling)), *seen], 1)
+    letters = (edit.before_letter, edit.written_letter, edit.right_letter, edit.after_letter)
+    evidence[:, COLUMNS["edit_letters"]] = np.stack(letters, 1)
+    return evidence.take(pair, axis=0)
+
+
+class Surroundings:
+    """A corpus with what the lexicon knows of each of its words."""
+
+    def __init__(self, lexicon: Lexicon, corpus: Corpus) -> None:
+        self.lexicon, self.corpus = lexicon, corpus
+        self.distinct_keys = keys_of(corpus.spellings)
+        self.facts = lexicon.facts_of(self.distinct_keys)
+        self.keys = self.distinct_keys[corpus.words]
+
+    def side(self, edge: Array, step: int, gap: Style) -> tuple[Array, Array]:
+        """The next two words outwards from `edge`. Punctuation ends a phrase, so the empty word stands for it."""
+        words, spaced = self.corpus.words, self.corpus.style[:, gap]
+        near = words.take(edge + step, mode="clip") * (spaced.take(edge, mode="clip") == Gap.SPACE)
+        onward = (near > 0) & (spaced.take(edge + step, mode="clip") == Gap.SPACE)
+        return near, words.take(edge + 2 * step, mode="clip") * onward
+
+    def _phrases(self, sides: list[Array], first: Array, last: Array, two: Array) -> Array:
+        left, far_left, right, far_right = sides
+        empty = first == 0
+        opening, closing = np.where(empty, right, first), np.where(empty, left, last)
+        second = np.where(empty, far_right, np.where(two, last, right))
+        last_but_one = np.where(empty, far_left, np.where(two, first, left))
+        phrases = (
+            pair_keys(left, opening),
+            pair_keys(closing, right),
+            triple_keys(far_left, left, opening),
+            triple_keys(left, opening, second),
+            triple_keys(last_but_one, closing, right),
+            triple_keys(closing, right, far_right),
+        )
+        inner = levels_of(self.lexicon.phrases, pair_keys(first, last)) * two
+        return 2 * np.stack([*(levels_of(self.lexicon.phrases, keys) for keys in phrases), inner], 1)
+
+    def _company(self, place: Array, width: Array) -> Array:
+        """How many words are near, and how many of those are unknown, foreign, glue, spaced or capitalised."""
+        steps = np.arange(WINDOW)
+        near = np.stack([place[:, None] - 1 - steps, (place + width)[:, None] + steps], 1)
+        words = self.corpus.words.take(near, mode="clip")
+        present = np.logical_and.accumulate(words > 0, axis=2)
+        unknown = (self.facts[:, Fact.LISTED] < Listed.ORDINARY) & (self.facts[:, Fact.IN_PROSE] < 16)
+        foreign = (letters_of(self.corpus.spellings) == FOREIGN).any(1)
+        glue = find(GLUE_WORDS, self.distinct_keys) >= 0
+        style = self.corpus.style.take(near, axis=0, mode="clip")
+        spaced, capital = style[..., Style.GAP_BEFORE] == Gap.SPACE, style[..., Style.CASE] != Case.LOWER
+        traits = (present, unknown[words], foreign[words], glue[words], spaced, capital)
+        return 2 * np.stack([np.count_nonzero(trait & present, axis=(1, 2)) for trait in traits], 1)
+
+    def add_evidence(self, proposals: Proposals) -> None:
+        """Fill in the columns that depend on the place."""
+        place, width, right, evidence = proposals
+        end, corpus = place + width - 1, self.corpus
+        sides = [*self.side(place, -1, Style.GAP_BEFORE), *self.side(end, 1, Style.GAP_AFTER)]
+        keys = [self.distinct_keys[words] for words in sides]
+        written = self.keys[place] * (width > 0), self.keys[end]
+        first, last = first_and_last(right)
+        evidence[:, COLUMNS["written_phrases"]] = self._phrases(keys, *written, width == 2)
+        evidence[:, COLUMNS["right_phrases"]] = self._phrases(keys, keys_of(first), keys_of(last), first != right)
+        outer = (pair_keys(keys[1], keys[0]), pair_keys(keys[2], keys[3]))
+        evidence[:, COLUMNS["side_phrases"]] = np.stack(
+            [
+                *(2 * levels_of(self.lexicon.phrases, pairs) for pairs in outer),
+                *(self.facts[words, Fact.IN_PROSE] for words in sides[::2]),
+            ],
+            1,
+        )
+        opens = proposals.opens_site
+        evidence[:, COLUMNS["company"]] = self._company(place[opens], width[opens])[np.cumsum(opens) - 1]
+        style, closing = corpus.style[place], [Style.TAIL, Style.TRAIL, Style.GAP_AFTER]
+        style[:, closing] = corpus.style[end][:, closing]
+        evidence[:, COLUMNS["style"]] = style
+        evidence[:, COLUMNS["next_letter"].start] = letters_of(corpus.spellings)[corpus.words[end + 1], 0] & 127

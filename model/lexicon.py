@@ -1,0 +1,87 @@
+"""What training counted about words, phrases and fixes. The network weighs it; it decides nothing by itself."""
+
+from dataclasses import dataclass, fields
+from enum import IntEnum
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+
+from typomine.model.edits import Neighbours
+from typomine.model.index import KeyIndex, short
+from typomine.spans.spellings import Array
+
+TABLES_FILE, PHRASES_FILE = "lexicon.npz", "phrases.npy"
+PRIOR_SCALE = 8
+WIDESPREAD = 12  # in `steps`: about 45 repositories
+
+
+class Fact(IntEnum):
+    """The columns of `Lexicon.facts`. Counts are in `steps`."""
+
+    LISTED = 0
+    REPOSITORIES = 1
+    PLAIN_REPOSITORIES = 2  # those that use it in lower case between spaces
+    IN_PROSE = 3
+    FIXED = 4  # repositories that corrected it as a misspelling
+    RESTORED = 5  # repositories that corrected something to it
+
+
+class Listed(IntEnum):
+    """How general dictionaries list a word."""
+
+    NOT = 0
+    RARE_NAME = 1
+    NAME = 2
+    OBSCURE = 3
+    RARE = 4
+    ORDINARY = 5
+    KNOWN = 6
+    EVERYDAY = 7
+    BASIC = 8
+
+
+def is_suspect(facts: Array) -> Array:
+    """Whether a word may be a misspelling. The others can only be wrong in their context."""
+    established = (facts[..., Fact.PLAIN_REPOSITORIES] >= WIDESPREAD) & (facts[..., Fact.FIXED] <= 1)
+    suspect: Array = (facts[..., Fact.LISTED] < Listed.ORDINARY) & ~established
+    return suspect
+
+
+@dataclass(frozen=True)
+class Lexicon:
+    word_steps: Array  # the differences between sorted short keys, which compress better than the keys
+    facts: Array  # one row for each word, and a last row of zeros for any other
+    targets: Array  # words that may be suggested in any repository
+    swap_keys: Array  # sorted short keys of none, one or two written words
+    swap_rights: Array  # what may have been meant instead: none, one or two words
+    swap_fixes: Array  # repositories that made this fix, in `steps`
+    swap_priors: Array  # minus the logarithm of the chance of this slip, times PRIOR_SCALE
+    edits: Array  # how often people make each edit, in `steps`
+    prose_words: Array  # how many words the phrases were counted in
+    phrases: Array
+
+    @cached_property
+    def words(self) -> KeyIndex:
+        return KeyIndex(np.cumsum(self.word_steps, dtype=np.uint32))
+
+    @cached_property
+    def swaps(self) -> KeyIndex:
+        return KeyIndex(self.swap_keys)
+
+    @cached_property
+    def neighbours(self) -> Neighbours:
+        return Neighbours(self.targets)
+
+    def facts_of(self, keys: Array) -> Array:
+        return self.facts.take(self.words.find(short(keys)), axis=0)
+
+    def save(self, folder: Path) -> None:
+        tables = {field.name: getattr(self, field.name) for field in fields(self)}
+        np.save(folder / PHRASES_FILE, tables.pop("phrases"))
+        np.savez_compressed(folder / TABLES_FILE, **tables)
+
+    @classmethod
+    def load(cls, folder: Path) -> "Lexicon":
+        with np.load(folder / TABLES_FILE) as tables:
+            return cls(**tables, phrases=np.asarray(np.load(folder / PHRASES_FILE, mmap_mode="r")))

@@ -1,0 +1,41 @@
+"""How often two or three words were seen in a row, in a hash table of two bytes an entry."""
+
+import numpy as np
+
+from typomine.spans.spellings import Array, combine, rank_in_run
+
+LEVELS_PER_E = 1.25  # an entry is 12 bits of its key and 4 bits of the logarithm of its count
+_TWO, _THREE = np.uint64(2), np.uint64(3)
+
+
+def pair_keys(first: Array, second: Array) -> Array:
+    return combine(first + _TWO, second)
+
+
+def triple_keys(first: Array, second: Array, third: Array) -> Array:
+    return combine(pair_keys(first, second) + _THREE, third)
+
+
+def _address(keys: Array, buckets: int) -> tuple[Array, Array]:
+    bucket = ((keys >> np.uint64(32)) * np.uint64(buckets) >> np.uint64(32)).view(np.int64)
+    return bucket, (keys >> np.uint64(16)).astype(np.uint16) & np.uint16(0xFFF0)
+
+
+def phrase_table(keys: Array, counts: Array, buckets: int) -> Array:
+    """Each bucket keeps the first two of its keys, so give the most useful first."""
+    bucket, mark = _address(keys, buckets)
+    order = np.argsort(bucket, kind="stable")
+    slot = rank_in_run(bucket[order])
+    kept, slot = order[slot < 2], slot[slot < 2]
+    table = np.zeros((buckets, 2), np.uint16)
+    table[bucket[kept], slot] = mark[kept] | np.rint(np.log(counts[kept]) * LEVELS_PER_E).clip(1, 15).astype(np.uint16)
+    return table.view(np.uint32).ravel()
+
+
+def levels_of(table: Array, keys: Array) -> Array:
+    """From 1 to 15 for each phrase, or 0 for one that was not kept."""
+    bucket, mark = _address(keys, len(table))
+    slots = table.take(bucket).view(np.uint16)
+    first, second = slots[::2] ^ mark, slots[1::2] ^ mark
+    levels: Array = np.maximum(first * (first < 16), second * (second < 16)).astype(np.uint8)
+    return levels

@@ -1,0 +1,101 @@
+"""Corrections that are up for judgement, each with the evidence about it."""
+
+from collections.abc import Sequence
+from enum import IntEnum
+from itertools import accumulate
+from typing import NamedTuple
+
+import numpy as np
+
+from typomine.model.lexicon import Fact
+from typomine.spans.reading import Style
+from typomine.spans.spellings import Array, opens_run, rank_in_run
+from typomine.spans.usage import Count
+
+SHORTLIST = 4
+
+
+class Kind(IntEnum):
+    NONWORD = 0
+    REALWORD = 1
+    MISSING = 2
+    EXTRA = 3
+    SPACING = 4
+    REPEAT = 5
+
+
+# Groups of evidence columns and their widths. Each column is one byte: first amounts, then categories.
+_AMOUNTS = {
+    "written_facts": len(Fact),
+    "right_facts": len(Fact),
+    "written_usage": len(Count),
+    "right_usage": len(Count),
+    "tree_size": 1,
+    "fixes": 1,
+    "prior": 1,
+    "edit": 12,
+    "parts": 8,
+    "written_phrases": 7,
+    "right_phrases": 7,
+    "side_phrases": 4,
+    "company": 6,
+}
+_CATEGORIES = {"style": len(Style), "next_letter": 1, "edit_letters": 4, "kind": 1}
+_WIDTHS = _AMOUNTS | _CATEGORIES
+COLUMNS = {
+    name: slice(end - width, end)
+    for (name, width), end in zip(_WIDTHS.items(), accumulate(_WIDTHS.values()), strict=True)
+}
+AMOUNTS, CATEGORIES = sum(_AMOUNTS.values()), sum(_CATEGORIES.values())
+ABOUT_THE_PLACE = slice(COLUMNS["written_phrases"].start, COLUMNS["next_letter"].stop)
+
+
+class Proposals(NamedTuple):
+    """Rows that each would replace `width` words at `place` with `right`. Rows of one site lie together."""
+
+    place: Array  # in a corpus, or among the words asked about while no place is known
+    width: Array
+    right: Array  # none, one or two words
+    evidence: Array
+
+    @property
+    def kind(self) -> Array:
+        return self.evidence[:, COLUMNS["kind"].start]
+
+    @property
+    def is_of_misspelling(self) -> Array:
+        """Whether the written word is in doubt by itself, rather than only in its context."""
+        return self.evidence[:, COLUMNS["written_usage"].start] > 0
+
+    @property
+    def opens_site(self) -> Array:
+        return opens_run(self.place) | opens_run(self.width)
+
+    def take(self, rows: Array) -> "Proposals":
+        return Proposals(*(column.take(rows, axis=0) for column in self))
+
+
+def concatenate(parts: Sequence[Proposals]) -> Proposals:
+    return Proposals(*map(np.concatenate, zip(*parts, strict=True)))
+
+
+def site_odds(opens_site: Array, logits: Array) -> Array:
+    """For each row, the log-odds that its site holds a mistake: that any proposal beats what was written."""
+    if not len(logits):
+        return logits
+    odds: Array = np.log(np.add.reduceat(np.exp(logits, dtype=np.float64), np.flatnonzero(opens_site)))
+    return odds[np.cumsum(opens_site) - 1]
+
+
+def best_rows(sites: Array, scores: Array, most: int) -> Array:
+    """The best rows of each site, best first."""
+    order = np.lexsort((-scores, sites))
+    return order[rank_in_run(sites[order]) < most]
+
+
+def shortlist(proposals: Proposals, logits: Array, floor: Array | float) -> Array:
+    """The rows worth a closer look: the best few of each site whose odds pass the floor."""
+    opens = proposals.opens_site
+    odds = site_odds(opens, logits)
+    rows = np.flatnonzero((odds > floor) & (logits > odds - 7))
+    return rows[best_rows(np.cumsum(opens)[rows], logits[rows], SHORTLIST)]

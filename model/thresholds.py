@@ -1,0 +1,40 @@
+"""The numbers that are stored beside a model's weights."""
+
+import json
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+import numpy as np
+
+from typomine.errors import TypomineError
+from typomine.model.proposals import Kind
+from typomine.spans.spellings import Array
+
+FORMAT_VERSION = 1
+THRESHOLDS_FILE = "thresholds.json"
+
+
+@dataclass(frozen=True)
+class Thresholds:
+    buckets: int  # rows of the character table
+    word_floor: float  # the screen's log-odds below which a doubtful word is dropped
+    context_floor: float  # the same for a site in context
+    calibration: dict[str, list[float]]  # for each kind, the slope and intercept from log-odds to true log-odds
+    min_confidence: float  # the default for reporting
+    sure_confidence: float  # the least for fixing unread
+    transformer: bool = True  # off, the screen decides: this is the ablation
+
+    def confidence(self, kinds: Array, odds: Array) -> Array:
+        slope, intercept = np.array([self.calibration[kind.name.lower()] for kind in Kind])[kinds].T
+        chance: Array = 1 / (1 + np.exp(-(slope * odds + intercept)))
+        return chance
+
+    def save(self, folder: Path) -> None:
+        (folder / THRESHOLDS_FILE).write_text(json.dumps({"format": FORMAT_VERSION, **asdict(self)}, indent=2) + "\n")
+
+    @classmethod
+    def load(cls, folder: Path) -> "Thresholds":
+        stored = json.loads((folder / THRESHOLDS_FILE).read_bytes())
+        if (version := stored.pop("format")) != FORMAT_VERSION:
+            raise TypomineError(f"the model in {folder} has format {version}; this typomine reads {FORMAT_VERSION}")
+        return cls(**stored)

@@ -1,0 +1,44 @@
+"""The network in torch, in full precision so that a GPU agrees with the CPU."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+import torch
+from transformers.utils import logging
+
+from typomine.errors import TypomineError
+from typomine.model.network import TypomineModel
+from typomine.spans.spellings import Array
+
+
+def load_network(folder: Path) -> TypomineModel:
+    logging.disable_progress_bar()
+    network: TypomineModel = TypomineModel.from_pretrained(
+        folder, dtype=torch.float32, use_safetensors=True, local_files_only=True
+    )
+    return network
+
+
+class TorchRuntime:
+    def __init__(self, network: TypomineModel) -> None:
+        self.network = network.eval()
+        self.sites_per_call = 256 if network.device.type == "cpu" else 8192
+
+    @classmethod
+    def load(cls, folder: Path, device: str) -> "TorchRuntime":
+        if not torch.cuda.is_available():
+            raise TypomineError("torch finds no CUDA device; leave out --device to run on the CPU")
+        network = load_network(folder)
+        torch.nn.Module.to(network, device)
+        return cls(network)
+
+    @torch.inference_mode()
+    def screen(self, evidence: Array) -> Array:
+        logits: Array = self.network.screen(torch.from_numpy(evidence).to(self.network.device)).cpu().numpy()
+        return logits
+
+    @torch.inference_mode()
+    def judge(self, inputs: Mapping[str, Array]) -> Array:
+        tensors = {name: torch.from_numpy(array).to(self.network.device) for name, array in inputs.items()}
+        logits: Array = self.network(**tensors).cpu().numpy()
+        return logits

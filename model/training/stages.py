@@ -1,0 +1,110 @@
+"""From prepared shards to a model folder: cloze, screen, judge, review. It needs no harvest and no network."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+import torch
+from accelerate import Accelerator
+
+from typomine.data_pipeline.corpus import Corpus, join
+from typomine.model.lexicon import Lexicon
+from typomine.model.network import TypomineConfig, TypomineModel
+from typomine.model.proposals import ABOUT_THE_PLACE, shortlist, site_odds
+from typomine.model.runtime import screened
+from typomine.model.thresholds import Thresholds
+from typomine.model.torch_runtime import TorchRuntime
+from typomine.model.training.cloze import Cloze, cloze_batch
+from typomine.model.training.examples import Examples, Source, merged
+from typomine.model.training.export import export
+from typomine.model.training.judging import Judging, Sampler, Screening, judge_batch, screen_batch
+from typomine.model.training.loop import Batches, fit
+from typomine.model.training.recipe import Recipe
+from typomine.model.training.reviews import reviewed
+from typomine.spans.spellings import Array
+
+MISSPELLINGS_LOST = 0.01  # the share of real misspellings that the screen may drop
+SCREEN_WEIGHTS = {Source.STANDING: 0.4, Source.FIXED: 1.5}
+# The judge starts mostly on made-up mistakes, which are plenty, and ends mostly on real ones.
+EARLY_WEIGHTS, LATE_WEIGHTS = {Source.FIXED: 0.7}, {Source.FIXED: 2.0, Source.MADE_UP: 0.6}
+REVIEWED_SHARE = 0.15
+
+
+@dataclass
+class Training:
+    recipe: Recipe
+    work: Path
+    accelerator: Accelerator
+
+    def __post_init__(self) -> None:
+        torch.manual_seed(self.recipe.seed)
+        self.network = TypomineModel(TypomineConfig(**self.recipe.network))  # type: ignore[arg-type]
+        self.buckets = self.network.config.buckets
+
+    def _fit(self, name: str, task: torch.nn.Module, batches: Batches) -> None:
+        fit(task, batches, self.recipe.stages[name], self.accelerator, self.work / f"{name}.pt", self.recipe.seed)
+
+    @cached_property
+    def corpus(self) -> Corpus:
+        return join(map(Corpus.load, sorted((self.work / "corpus").glob("*.npz"))))
+
+    @cached_property
+    def examples(self) -> Examples:
+        return merged([Examples.load(path) for path in sorted((self.work / "examples").glob("*.npz"))])
+
+    def cloze(self) -> None:
+        words = self.recipe.stages["cloze"].batch
+        self._fit("cloze", Cloze(self.network), lambda random, _: cloze_batch(self.corpus, words, self.buckets, random))
+
+    def screen(self) -> None:
+        sampler, sites = Sampler(self.examples, SCREEN_WEIGHTS), self.recipe.stages["screen"].batch
+        self._fit("screen", Screening(self.network), lambda random, _: screen_batch(sampler, sites, random))
+
+    @cached_property
+    def shortlisted(self) -> tuple[Examples, float, float]:
+        """The examples that a scan would show the transformer, and the screen's floors for words and for context."""
+        runtime, (_, proposals, source, _) = TorchRuntime(self.network), self.examples
+        logits = screened(runtime, proposals.evidence)
+        opens, of_word = proposals.opens_site, proposals.is_of_misspelling
+        odds = site_odds(opens, logits)
+        real = proposals.take(np.flatnonzero(of_word & (source == Source.FIXED)))
+        real.evidence[:, ABOUT_THE_PLACE] = 0
+        word_floor = _quantile(
+            site_odds(real.opens_site, screened(runtime, real.evidence))[real.opens_site], MISSPELLINGS_LOST
+        )
+        context_floor = _quantile(odds[opens & ~of_word & (source == Source.STANDING)], 1 - self.recipe.screened_share)
+        rows = shortlist(proposals, logits, np.where(of_word, word_floor, context_floor))
+        return self.examples.take(rows).trimmed(), word_floor, context_floor
+
+    def judge(self) -> None:
+        examples, sites = self.shortlisted[0], self.recipe.stages["judge"].batch
+        early, late = Sampler(examples, EARLY_WEIGHTS), Sampler(examples, LATE_WEIGHTS)
+        self._fit(
+            "judge",
+            Judging(self.network),
+            lambda random, done: judge_batch(late if done > 0.6 else early, sites, self.buckets, random),
+        )
+
+    def review(self) -> None:
+        examples, sites = reviewed(self.shortlisted[0]), self.recipe.stages["review"].batch
+        is_reviewed = examples.source >= Source.REVIEWED_RIGHT
+        if is_reviewed.any():
+            weight = min(REVIEWED_SHARE / is_reviewed.mean(), 100)
+            sampler = Sampler(examples, LATE_WEIGHTS | {Source.REVIEWED_RIGHT: weight, Source.REVIEWED_WRONG: weight})
+            self._fit(
+                "review", Judging(self.network), lambda random, _: judge_batch(sampler, sites, self.buckets, random)
+            )
+
+    def save(self, folder: Path) -> None:
+        recipe, (_, *floors) = self.recipe, self.shortlisted
+        export(self.network, folder)
+        Lexicon.load(self.work / "lexicon").save(folder)
+        thresholds = Thresholds(
+            self.buckets, floors[0], floors[1], recipe.calibration, recipe.min_confidence, recipe.sure_confidence
+        )
+        thresholds.save(folder)
+
+
+def _quantile(odds: Array, share: float) -> float:
+    return round(float(np.quantile(odds, share)), 2) if len(odds) else -10.0
