@@ -7,6 +7,7 @@ from typomine.model.index import short
 from typomine.model.lexicon import PRIOR_SCALE, Fact, is_suspect
 from typomine.model.phrases import LEVELS_PER_E, levels_of, pair_keys, triple_keys
 from typomine.model.proposals import COLUMNS, Kind, Proposals
+from typomine.spans.kinds import Span
 from typomine.spans.reading import Case, Gap, Style
 from typomine.spans.spellings import SPELLING, Array, distinct, keys_of, letters_of, ranges
 from typomine.spans.words import SPACE
@@ -89,9 +90,9 @@ def _gains(surroundings: Surroundings, place: Array, width: Array, swaps: Array)
     return gains - lexicon.swap_priors[swaps] / np.float32(PRIOR_SCALE)
 
 
-def propose_in_context(surroundings: Surroundings, checked: Array) -> Proposals:
-    """Proposals for the places of a corpus that `checked` marks."""
+def propose_in_context(surroundings: Surroundings) -> Proposals:
     lexicon, (spellings, words, style) = surroundings.lexicon, surroundings.corpus
+    checked = style[:, Style.SPAN] != Span.CODE
     place, width, swaps = _candidates(surroundings, *_unfamiliar(surroundings, checked))
     # People double words so often that some doubled ones are familiar, so these are all proposed.
     doubled = checked & (words == np.roll(words, 1)) & (style[:, Style.GAP_BEFORE] == Gap.SPACE)

@@ -9,7 +9,7 @@ import numpy as np
 
 from typomine.model.lexicon import Fact
 from typomine.spans.reading import Style
-from typomine.spans.spellings import Array, opens_run, rank_in_run
+from typomine.spans.spellings import SPELLING, Array, opens_run, rank_in_run
 from typomine.spans.usage import Count
 
 SHORTLIST = 4
@@ -76,7 +76,8 @@ class Proposals(NamedTuple):
 
 
 def concatenate(parts: Sequence[Proposals]) -> Proposals:
-    return Proposals(*map(np.concatenate, zip(*parts, strict=True)))
+    none = np.zeros(0, int), np.zeros(0, np.int8), np.zeros(0, SPELLING), np.zeros((0, AMOUNTS + CATEGORIES), np.uint8)
+    return Proposals(*map(np.concatenate, zip(none, *parts, strict=True)))
 
 
 def site_odds(opens_site: Array, logits: Array) -> Array:

@@ -24,8 +24,9 @@ class Thresholds:
     sure_confidence: float  # the least for fixing unread
     transformer: bool = True  # off, the screen decides: this is the ablation
 
-    def confidence(self, kinds: Array, odds: Array) -> Array:
-        slope, intercept = np.array([self.calibration[kind.name.lower()] for kind in Kind])[kinds].T
+    def confidence(self, kinds: Array, is_of_misspelling: Array, odds: Array) -> Array:
+        by_group = [*(self.calibration[kind.name.lower()] for kind in Kind), self.calibration["run_together"]]
+        slope, intercept = np.array(by_group)[np.where(is_of_misspelling & (kinds == Kind.SPACING), -1, kinds)].T
         chance: Array = 1 / (1 + np.exp(-(slope * odds + intercept)))
         return chance
 

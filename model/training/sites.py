@@ -49,7 +49,7 @@ def _completed(examples: Examples, lexicon: Lexicon) -> Examples:
 
 
 def _in_context(corpus: Corpus, lexicon: Lexicon) -> Proposals:
-    return propose_in_context(Surroundings(lexicon, corpus), corpus.style[:, Style.SPAN] != Span.CODE)
+    return propose_in_context(Surroundings(lexicon, corpus))
 
 
 def _real_mistakes(pairs: list[dict[str, Any]], held_out: Array) -> tuple[Reading, Array, Mistakes, Array]:

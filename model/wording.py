@@ -1,0 +1,85 @@
+"""Verdicts as findings: the exact text to replace, and suggestions written the way the original was."""
+
+import re
+from bisect import bisect_left, insort
+from collections.abc import Iterable
+from itertools import pairwise
+
+from typomine.model.detector import Verdict
+from typomine.model.findings import Finding
+from typomine.model.proposals import Kind
+from typomine.spans.kinds import Span
+from typomine.spans.layout import Layout
+from typomine.spans.plain_prose import is_plain_prose
+from typomine.spans.positions import Positions
+
+_WORD_BEFORE = re.compile(r"(?<![^\W\d])[^\W\d][\w'’]* \Z")
+_WORD_AFTER = re.compile(r" ([^\W\d][\w'’]*)")
+_WORD = re.compile(r"[\w'’]+")
+_PART_OF_A_NAME = re.compile(r"\w")
+RIVALS = 25  # characters: two verdicts this close, with at most one word between, are two readings of one mistake
+
+
+def _cased(right: str, written: str) -> str:
+    right = re.sub(r"\bi\b", "I", right.replace("'", "’") if "’" in written else right)
+    if len(written) > 1 and written.isupper():
+        return right.upper()
+    return right[:1].upper() + right[1:] if written[:1].isupper() else right
+
+
+def _replacement(text: str, verdict: Verdict, span: Span) -> tuple[int, int, list[str]] | None:
+    """A stretch of one line and what to put there. Adding or dropping a word takes in a neighbour."""
+    _, start, end, kind, rights, _, _ = verdict
+    written = text[start:end]
+    before = _WORD_BEFORE.search(text, max(start - 40, 0), start)
+    if kind is Kind.MISSING:
+        following = _WORD.match(text, start)
+        end, start, kept = following.end() if following else end, before.start() if before else start, start
+        return start, end, [f"{text[start:kept]}{_cased(right, '')} {text[kept:end]}" for right in rights]
+    if not rights[0]:
+        after = _WORD_AFTER.match(text, end)
+        if before and (kind is Kind.REPEAT or not after):
+            return before.start(), end, [before[0][:-1]]
+        return (start, after.end(), [_cased(after[1], written[:1])]) if after else (start, end, [""])
+    if "\n" in written or rights[0] == (text[start - 1 : start] + written).lower() and text[start - 2] == "\\":
+        return None
+    # A name cannot take a space or an apostrophe, and a quote after a word may be the apostrophe that seems missing.
+    in_name = span is Span.CODE or any(map(_PART_OF_A_NAME.match, (text[start - 1 : start], text[end : end + 1])))
+    in_name &= text[start - 2 : start - 1] != "\\"
+    unfit = (" '" if in_name else "") + ("'" if text.startswith("'", end) else "")
+    fitting = [right for right in rights if right and not any(mark in right for mark in unfit)]
+    return (start, end, [_cased(right, written) for right in fitting]) if fitting[:1] == rights[:1] else None
+
+
+def _are_rivals(text: str, first: tuple[int, int, bool], second: tuple[int, int, bool]) -> bool:
+    between = second[0] - first[1]
+    both_misspelled = first[2] and second[2]
+    return between < 0 or (not both_misspelled and between < RIVALS and len(text[first[1] : second[0]].split()) < 2)
+
+
+def findings_of(layout: Layout, original: str, path: str, verdicts: Iterable[Verdict], sure: float) -> list[Finding]:
+    """The findings of one text in order. `original` may have the CRLF line ends that the layout's text lacks."""
+    text = layout.text
+    taken: list[tuple[int, int, bool]] = []
+    chosen = []
+    for verdict in sorted(verdicts, key=lambda verdict: (verdict.kind != Kind.NONWORD, -verdict.confidence, verdict)):
+        span = layout.region_at(verdict.start).span
+        if replacement := _replacement(text, verdict, span):
+            place = (*replacement[:2], verdict.kind is Kind.NONWORD)
+            at = bisect_left(taken, place)
+            near = [*taken[max(at - 1, 0) : at], place, *taken[at : at + 1]]
+            if not any(_are_rivals(text, *pair) for pair in pairwise(near) if place in pair):
+                insort(taken, place)
+                chosen.append((*replacement, span, verdict))
+
+    findings = []
+    positions = Positions(text, original)
+    for start, end, suggestions, span, verdict in sorted(chosen):
+        kind, is_sure = verdict.kind.name.lower(), verdict.first_confidence >= sure
+        findings.append(
+            Finding(
+                *(path, *positions.of(start), text[start:end], tuple(suggestions), verdict.confidence),
+                *(kind, span.label, is_sure, is_plain_prose(layout, start, end)),
+            )
+        )
+    return findings

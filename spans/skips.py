@@ -1,0 +1,62 @@
+"""Places where letters are not a word to check. Each rule is named for what it skips."""
+
+import re
+
+from typomine.spans.kinds import Span
+
+REACH = 150  # so long a stretch without a space is minified or encoded
+
+# These match the whole of something that the word is a part of.
+AROUND = {
+    "URL": r"\b(?:[a-z][a-z+]{1,9}://|www\.|mailto:|data:)[^\s<>\"`]++",
+    "mail address": r"(?<![\w.+-])[\w.+-]++@[\w-]++(?:\.[\w-]++)++",
+    "host name": r"(?<![\w.-])(?:[\w-]++\.)+(?:com|org|net|edu|gov|io|de|fr|uk)\b(?:/[^\s<>\"`]*+)?",
+    "hash": r"(?<![a-zA-Z\d])(?:0x)?(?=[a-fA-F]*+\d)[a-fA-F\d]{6,}+(?![a-zA-Z\d])",
+    "key": r"(?<![a-zA-Z\d+/])(?=(?:[a-zA-Z+/]*+\d++){3})[a-zA-Z\d+/]{20,}+",
+}
+# These match what comes right before the word,
+BEFORE = {
+    "command or escape": r"\\[\"'`^~]?",
+    "placeholder or end of a character class": r"[%}\]]|\w\)",
+    "short flag": r"(?:^|[\s\[|=\"'`])-",
+    "menu accelerator or entity": r"&|&#?\w+;",
+    "handle": r"(?:^|[\s(\[])@",
+    "end of a word broken across lines": r"[a-z]-\n[\s*/#]*",
+    "alternative in a regular expression": r"\(\?:(?:\w*\|)*",
+}
+# and these what comes right after it.
+AFTER = {
+    "stem before a placeholder": r"%[-+#.\d]*[a-z(]|[$#]?\{[\w}]|\$\w",
+    "stem before a choice of endings": r"\((?:\?|s\)|e?[sd]\)|ies\)|\w*\|)|\[[a-zA-Z|]{1,4}\](?:[a-z\s]|$)|/ies|\.[*+]|\?[a-z]",
+    "menu accelerator or entity": r"&[a-z]",
+    "accent command": r"\{?\\[\"'`^~][a-z{]",
+    "start of a word broken across lines": r"-\n",
+}
+_AROUND = re.compile("|".join(AROUND.values()))
+_BEFORE = re.compile(f"(?:{'|'.join(BEFORE.values())})\\Z")
+_AFTER = re.compile("|".join(AFTER.values()))
+_SPACE = re.compile(r"\s")
+_GENERATED = re.compile(
+    r"^\W*(?:@generated|(?:this \w+ (?:is|was|has been) )?(?:auto-?|automatically |code )generated\b"
+    r"|generated (?:by|from|automatically)\b|this (?:file|code) (?:is|was) generated)",
+    re.IGNORECASE | re.MULTILINE,
+)
+
+
+def is_generated(text: str) -> bool:
+    """Whether the first lines say that a program wrote the file."""
+    head = text[:500]
+    return "generated" in head.lower() and _GENERATED.search(head) is not None
+
+
+def is_skipped(text: str, start: int, end: int, span: Span) -> bool:
+    before = text[max(start - REACH, 0) : start]
+    lead = 0 if not before or before[-1].isspace() else len(before.rsplit(None, 1)[-1])
+    space = _SPACE.search(text, end, end + REACH)
+    trail = (space.start() if space else min(len(text), end + REACH)) - end
+    if lead + trail >= REACH or _BEFORE.search(before, max(len(before) - 20, 0)) or _AFTER.match(text, end):
+        return True
+    if span is not Span.STRING and before.endswith(("\\n", "\\r", "\\t")) and "\\n" not in text[end : end + REACH]:
+        return True  # the rest of a command such as \\note
+    stretch = text[start - lead : end + trail]
+    return lead + trail > 1 and any(found.start() <= lead < found.end() for found in _AROUND.finditer(stretch))
