@@ -1,0 +1,60 @@
+"""Running one function over many items on several cores."""
+
+import os
+import signal
+import sys
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, TypeVar
+
+from typomine.errors import TypomineError
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+_work: Callable[[Any], Any]  # set in each forked worker
+
+
+def cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def in_parallel(work: Callable[[Item], Result], items: Sequence[Item], workers: int) -> Iterator[Result]:
+    """The results in order. Workers are forked, so `work` may be a closure over large tables at no cost."""
+    workers = min(workers, len(items))
+    if workers < 2:
+        yield from map(work, items)
+        return
+    from concurrent import futures
+    from multiprocessing import current_process, get_context
+
+    pool: futures.Executor
+    if sys.platform == "linux" and threading.active_count() == 1 and not current_process().daemon:
+        pool, work = futures.ProcessPoolExecutor(workers, get_context("fork"), _adopt, (work,)), _run
+    else:  # forking is unsafe here; threads overlap only inside numpy and onnxruntime
+        pool = futures.ThreadPoolExecutor(workers)
+    try:
+        yield from pool.map(work, items)
+    except futures.BrokenExecutor as error:
+        raise TypomineError("a worker was killed, perhaps for lack of memory; try fewer --workers") from error
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _adopt(work: Callable[[Any], Any]) -> None:
+    global _work
+    _work = work
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent handles Ctrl-C
+    threading.Thread(target=_end_with_parent, daemon=True).start()
+
+
+def _run(item: Any) -> Any:
+    return _work(item)
+
+
+def _end_with_parent() -> None:
+    from multiprocessing import parent_process
+
+    if parent := parent_process():
+        parent.join()
+        os._exit(1)
