@@ -14,8 +14,7 @@ FEWEST_WORDS = 4
 GLUE_WORDS = np.sort(
     keys_of(
         spell(
-            "the of to and is for that this be it with are if as by not or we you from at can will when which has have "
-            "should all but its was only into than then there their they does use used".split()
+            ["the", "of", "to", "and", "is", "for", "that", "this", "be", "it", "with", "are", "if", "as", "by", "not", "or", "we", "you", "from", "at", "can", "will", "when", "which", "has", "have", "should", "all", "but", "its", "was", "only", "into", "than", "then", "there", "their", "they", "does", "use", "used"]
         )
     )
 )

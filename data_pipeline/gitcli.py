@@ -2,6 +2,7 @@
 
 import os
 import subprocess
+from collections.abc import Iterable
 from pathlib import Path
 
 from typomine.errors import TypomineError
@@ -38,6 +39,12 @@ def run_git(git_dir: Path | None, *arguments: str, stdin: str = "", env: dict[st
         reason = next((line for line in lines if line.startswith("fatal:")), " ".join(lines))
         raise GitError(reason.removeprefix("fatal: ") or f"git exited with {done.returncode}", done.stdout)
     return done.stdout
+
+
+def held_objects(git_dir: Path, objects: Iterable[str]) -> set[str]:
+    """Those of the objects that the clone has."""
+    options = ("--objects", "--ignore-missing", "--missing=allow-any", "--stdin")
+    return set(run_git(git_dir, "rev-list", *options, stdin="".join(f"{each}\n" for each in objects)).decode().split())
 
 
 def find_git_dir(folder: Path) -> Path:

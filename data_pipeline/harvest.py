@@ -9,7 +9,6 @@ from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field, replace
 from functools import partial
 from pathlib import Path
-from subprocess import CalledProcessError
 
 from typomine.data_pipeline.changes import Change
 from typomine.data_pipeline.gitcli import GitError
@@ -84,7 +83,7 @@ def _snapshot(source: Source, out: Path, git_dir: Path, head: str, *, stale: boo
     if stale or not (text.exists() and words.exists()):
         try:
             write_snapshot(git_dir, head, text, words)
-        except (CalledProcessError, GitError):
+        except GitError:
             return ["its prose was not saved, because git cannot read all the files of its last commit"]
     return []
 

@@ -5,9 +5,11 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
 import pyarrow.parquet as pq
 from datasets import Dataset
 
+from typomine.data_pipeline.pairs import FORMAT_VERSION, METADATA
 from typomine.errors import TypomineError
 from typomine.spans.kinds import Span
 from typomine.spans.spellings import SPELLING
@@ -23,28 +25,36 @@ class Harvested:
     folder: Path
     name: str
 
-    def _file(self, part: str) -> Path:
-        return self.folder / part / f"{self.name}.parquet"
+    def _table(self, part: str) -> pa.Table | None:
+        file = self.folder / part / f"{self.name}.parquet"
+        if not file.exists():
+            return None
+        try:
+            table = pq.read_table(file)
+        except pa.ArrowException as error:
+            raise TypomineError(f"{file} is damaged; delete it and its report, and harvest again") from error
+        if not METADATA.items() <= (table.schema.metadata or {}).items():
+            raise TypomineError(f"{file} is not of a harvest in format {FORMAT_VERSION}")
+        return table
 
     def pairs(self) -> list[dict[str, Any]]:
-        return Dataset(pq.read_table(self._file("pairs"))).to_list() if self._file("pairs").exists() else []
+        table = self._table("pairs")
+        return [] if table is None else Dataset(table, fingerprint="pairs").to_list()
 
     def paragraphs(self) -> tuple[list[str], list[Span]]:
-        if not self._file("text").exists():
+        if (table := self._table("text")) is None:
             return [], []
-        table = pq.read_table(self._file("text"), columns=["text", "span"])
         return table["text"].to_pylist(), [SPAN_BY_LABEL[label] for label in table["span"].to_pylist()]
 
     def usage(self) -> Usage:
-        if not self._file("words").exists():
+        if (table := self._table("words")) is None:
             return merge([])
-        table = pq.read_table(self._file("words"))
         counts = np.stack([table[count.name.lower()].to_numpy() for count in Count], 1)
         return usage_from_rows(np.array(table["word"].to_pylist(), SPELLING), counts)
 
 
 def repositories_in(folder: Path) -> list[Harvested]:
-    names = sorted(path.stem for path in (folder / "pairs").glob("*.parquet"))
+    names = sorted(path.stem for path in (folder / "reports").glob("*.json"))
     if not names:
         raise TypomineError(f"{folder} holds no harvest; make one with: typomine harvest SOURCE --out {folder}")
     return [Harvested(folder, name) for name in names]

@@ -17,7 +17,7 @@ import git
 import pydriller
 
 from typomine.data_pipeline.changes import Change, FileChange, hunks_of, old_path, tidy
-from typomine.data_pipeline.gitcli import OFFLINE, GitError, run_git
+from typomine.data_pipeline.gitcli import OFFLINE, GitError, held_objects, run_git
 from typomine.data_pipeline.messages import KEYWORDS, mentions_typos, promise, reverted_commits
 
 _SMALLEST_BATCH, _LARGEST_BATCH = 32, 256  # small ones first, so that reading starts early
@@ -134,11 +134,7 @@ def _readable_part(git_dir: Path, commit: str, dropped: Counter[str]) -> list[tu
     try:
         fields = run_git(git_dir, *_DIFF, "--raw", "-z", "--no-commit-id", stdin=commit + "\n").split(b"\0")
         blobs = {path: row.decode().split()[2:4] for row, path in zip(fields[::2], fields[1::2], strict=False)}
-        wanted = "".join(f"{blob}\n" for both in blobs.values() for blob in both)
-        present = run_git(
-            git_dir, "rev-list", "--objects", "--ignore-missing", "--missing=allow-any", "--stdin", stdin=wanted
-        )
-        held = set(present.decode().split())
+        held = held_objects(git_dir, (blob for both in blobs.values() for blob in both))
         lacking = [f":(exclude,literal){os.fsdecode(path)}" for path, both in blobs.items() if not held >= set(both)]
         dropped["missing blob"] += len(lacking)
         return _split(run_git(git_dir, *_DIFF, *_PATCH, "--", *lacking, stdin=commit + "\n"))

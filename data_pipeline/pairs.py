@@ -7,6 +7,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 FORMAT_VERSION = 1
+METADATA = {b"typomine_format": b"%d" % FORMAT_VERSION}  # of every Parquet file of a harvest
 
 
 @dataclass(slots=True)
@@ -27,9 +28,7 @@ class Pair:
 
 
 _TYPES: dict[object, pa.DataType] = {str: pa.string(), int: pa.int32(), bool: pa.bool_()}
-SCHEMA = pa.schema(
-    [(field.name, _TYPES[field.type]) for field in fields(Pair)], metadata={"typomine_format": str(FORMAT_VERSION)}
-)
+SCHEMA = pa.schema([(field.name, _TYPES[field.type]) for field in fields(Pair)], metadata=METADATA)
 
 
 def write_pairs(pairs: list[Pair], file: Path) -> None:

@@ -1,8 +1,6 @@
 """The text of one commit: its prose for pretraining, and how it uses each word."""
 
-import os
 import re
-import subprocess
 from collections.abc import Iterator
 from functools import cache
 from io import BytesIO
@@ -14,10 +12,13 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from typomine.data_pipeline.dictionary import levels
+from typomine.data_pipeline.gitcli import held_objects, run_git
+from typomine.data_pipeline.pairs import METADATA
 from typomine.spans.decoding import decode
 from typomine.spans.kinds import Span
 from typomine.spans.languages import is_checked
 from typomine.spans.layout import Layout
+from typomine.spans.positions import with_plain_line_ends
 from typomine.spans.spellings import Array, distinct, find, keys_of, spell
 from typomine.spans.usage import Count, Usage, merge, usage_by_text
 from typomine.spans.words import split_words
@@ -29,25 +30,20 @@ EVERYDAY = 35  # the dictionary size whose words need no example
 STRAY_BYTE = re.compile("[\ud800-\udfff]")
 
 
-def _git(git_dir: Path, *arguments: str, given: bytes = b"") -> bytes:
-    command = ["git", "-c", "protocol.allow=never", "-C", str(git_dir), *arguments]
-    environment = os.environ | {"GIT_NO_LAZY_FETCH": "1"}
-    return subprocess.run(command, input=given, capture_output=True, check=True, env=environment).stdout
-
-
 def _batches(git_dir: Path, commit: str) -> Iterator[list[tuple[str, str]]]:
     """The paths and texts of a commit's files. Blobs that the clone lacks are left out."""
-    entries = [entry.split(b"\t", 1) for entry in _git(git_dir, "ls-tree", "-rz", commit).split(b"\0")[:-1]]
-    blobs = [(head.split()[2], path.decode(errors="replace")) for head, path in entries if head.startswith(b"100")]
+    entries = [entry.split(b"\t", 1) for entry in run_git(git_dir, "ls-tree", "-rz", commit).split(b"\0")[:-1]]
+    blobs = [(head.split()[2].decode(), path.decode(errors="replace")) for head, path in entries if head[:3] == b"100"]
+    held = held_objects(git_dir, (blob for blob, _ in blobs))
+    blobs = [(blob, path) for blob, path in blobs if blob in held and is_checked(path)]
     for first in range(0, len(blobs), FILES_PER_BATCH):
         batch = blobs[first : first + FILES_PER_BATCH]
-        stream = BytesIO(_git(git_dir, "cat-file", "--batch", given=b"".join(blob + b"\n" for blob, _ in batch)))
+        stream = BytesIO(run_git(git_dir, "cat-file", "--batch", stdin="".join(f"{blob}\n" for blob, _ in batch)))
         files = []
         for _, path in batch:
-            size = stream.readline().split()[-1]
-            content = stream.read(int(size) + 1)[:-1] if size.isdigit() else b""
-            if len(content) <= LARGEST_FILE and is_checked(path) and (decoded := decode(content)):
-                files.append((path, _storable(decoded[0].replace("\r\n", "\n"))))
+            content = stream.read(int(stream.readline().split()[-1]) + 1)[:-1]
+            if len(content) <= LARGEST_FILE and (decoded := decode(content)):
+                files.append((path, _storable(with_plain_line_ends(decoded[0]))))
         yield files
 
 
@@ -64,7 +60,7 @@ def _everyday_keys() -> Array:
 def _save(columns: dict[str, Any], target: Path) -> None:
     target.parent.mkdir(parents=True, exist_ok=True)
     unfinished = target.with_suffix(".part")
-    pq.write_table(pa.table(columns).replace_schema_metadata({"typomine": "1"}), unfinished, compression="zstd")
+    pq.write_table(pa.table(columns).replace_schema_metadata(METADATA), unfinished, compression="zstd")
     unfinished.replace(target)
 
 

@@ -74,7 +74,9 @@ class Checker:
             for finding in findings:
                 chances[finding.offset : finding.offset + len(finding.word)] = finding.confidence
             words, positions = split_words([text]), Positions(text, text)
-            edges = zip((words.starts - words.text_starts).tolist(), (words.ends - words.text_starts).tolist(), strict=True)
+            edges = zip(
+                (words.starts - words.text_starts).tolist(), (words.ends - words.text_starts).tolist(), strict=True
+            )
             scores.append([WordScore(text[a:b], *positions.of(a), float(chances[a])) for a, b in edges])
         return scores
 

@@ -163,11 +163,15 @@ class Detector:
         starts = reading.words.starts[word]
         ends = np.where(width > 0, reading.words.ends[word + (width > 1)], starts)
         base = reading.words.text_starts[passage]
-        for row, stop, index, start, end in np.stack([first, edges[chosen + 1], passage, starts - base, ends - base], 1).tolist():
+        for row, stop, index, start, end in np.stack(
+            [first, edges[chosen + 1], passage, starts - base, ends - base], 1
+        ).tolist():
             rights = [proposals.right[each].decode() for each in range(row, stop) if each == row or shares[each] > 0.05]
             kind, chance = Kind(proposals.kind[row]), float(confidence[row])
             for document, home in passages[index].homes:
-                yield Verdict(document, home + start, home + end, kind, rights, chance, round(chance * float(shares[row]), 3))
+                yield Verdict(
+                    document, home + start, home + end, kind, rights, chance, round(chance * float(shares[row]), 3)
+                )
 
 
 def _read(passages: list[_Passage]) -> Reading:

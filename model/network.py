@@ -38,6 +38,14 @@ def summed_rows(table: nn.Embedding, rows: Tensor) -> Tensor:
     return summed
 
 
+def attend(query: Tensor, key: Tensor, value: Tensor, bias: Tensor) -> Tensor:
+    if query.is_cuda:
+        return functional.scaled_dot_product_attention(query, key, value, bias)
+    # For rows this short, the CPU's fused kernel is several times slower.
+    heard: Tensor = (query @ key.transpose(-1, -2) * int(query.shape[-1]) ** -0.5 + bias).softmax(-1) @ value
+    return heard
+
+
 class StyleEmbedding(nn.Module):
     def __init__(self, size: int) -> None:
         super().__init__()
@@ -79,7 +87,7 @@ class Block(nn.Module):
         """The new states from position `first` on."""
         normed = self.before_attention(states)
         query, key, value = map(self._by_head, (self.query(normed[:, first:]), self.key(normed), self.value(normed)))
-        heard = functional.scaled_dot_product_attention(query, key, value, bias[:, :, first:].to(query.dtype))
+        heard = attend(query, key, value, bias[:, :, first:].to(query.dtype))
         states = states[:, first:] + self.out(heard.transpose(1, 2).flatten(2))
         mixed: Tensor = states + self.mix(self.before_mix(states))
         return mixed

@@ -41,7 +41,7 @@ def _replacement(text: str, verdict: Verdict, span: Span) -> tuple[int, int, lis
         if before and (kind is Kind.REPEAT or not after):
             return before.start(), end, [before[0][:-1]]
         return (start, after.end(), [_cased(after[1], written[:1])]) if after else (start, end, [""])
-    if "\n" in written or rights[0] == (text[start - 1 : start] + written).lower() and text[start - 2] == "\\":
+    if "\n" in written or (rights[0] == (text[start - 1 : start] + written).lower() and text[start - 2] == "\\"):
         return None
     # A name cannot take a space or an apostrophe, and a quote after a word may be the apostrophe that seems missing.
     in_name = span is Span.CODE or any(map(_PART_OF_A_NAME.match, (text[start - 1 : start], text[end : end + 1])))

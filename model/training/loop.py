@@ -86,7 +86,8 @@ def fit(task: nn.Module, batches: Batches, stage: Stage, accelerator: Accelerato
             accelerator.backward(loss)
             nn.utils.clip_grad_norm_(task.parameters(), 1.0)
             for optimizer in optimizers:
-                optimizer.step()
+                with accelerator.autocast():
+                    optimizer.step()
                 optimizer.zero_grad()
             losses.append(loss.detach())
             step, seconds = step + 1, time.monotonic() - started

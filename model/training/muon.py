@@ -17,7 +17,7 @@ def _orthogonal(matrices: Tensor) -> Tensor:
     for _ in range(5):
         gram = matrices @ matrices.mT
         matrices = matrices.baddbmm(gram.baddbmm(gram, gram, beta=cubic, alpha=quintic), matrices, beta=linear)
-    return matrices
+    return matrices.float()
 
 
 def _wide(matrix: Tensor) -> Tensor:
