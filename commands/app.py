@@ -6,15 +6,17 @@ from typing import Annotated
 import typer
 
 from typomine.commands.batch import batch
+from typomine.commands.evaluate import evaluate
 from typomine.commands.harvest import harvest
 from typomine.commands.scan import scan
 from typomine.commands.serve import serve
+from typomine.commands.train import train
 from typomine.errors import TypomineError
 
 app = typer.Typer(
     no_args_is_help=True, pretty_exceptions_enable=False, context_settings={"help_option_names": ["-h", "--help"]}
 )
-for command in (scan, batch, harvest, serve):
+for command in (scan, batch, harvest, train, evaluate, serve):
     app.command()(command)
 
 
