@@ -1,5 +1,6 @@
 """Running the network: in onnxruntime on the CPU, which needs no torch, or in torch on a GPU."""
 
+import os
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Protocol
@@ -24,6 +25,7 @@ class OnnxRuntime:
     sites_per_call = 128  # so that a layer's states stay in the processor's cache
 
     def __init__(self, folder: Path) -> None:
+        os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")  # by default it reports its use to Microsoft
         import onnxruntime
 
         options = onnxruntime.SessionOptions()
