@@ -11,13 +11,11 @@ from typomine.spans.spellings import SPELLING, Array, combine, distinct, find, k
 
 BREAK_STYLE = 127  # every style column of the empty word that parts two paragraphs
 FEWEST_WORDS = 4
-GLUE_WORDS = np.sort(
-    keys_of(
-        spell(
-            ["the", "of", "to", "and", "is", "for", "that", "this", "be", "it", "with", "are", "if", "as", "by", "not", "or", "we", "you", "from", "at", "can", "will", "when", "which", "has", "have", "should", "all", "but", "its", "was", "only", "into", "than", "then", "there", "their", "they", "does", "use", "used"]
-        )
-    )
+_GLUE = (
+    "the of to and is for that this be it with are if as by not or we you from at can will when which has have "
+    "should all but its was only into than then there their they does use used"
 )
+GLUE_WORDS = np.sort(keys_of(spell(_GLUE.split())))
 
 
 class Corpus(NamedTuple):

@@ -64,6 +64,7 @@ def _near_words(lexicon: Lexicon, vocabulary: Vocabulary, rows: Array) -> tuple[
     own_rights = vocabulary.own_words.spellings[own]
     uses = vocabulary.counts[:, Count.TIMES]
     commoner = uses[vocabulary.rows_of(keys_of(own_rights), scopes[own_owner])] > uses[rows[own_owner]]
+    commoner &= (letters_of(own_rights) != FOREIGN).all(1)
     owner = np.concatenate([general_owner, own_owner[commoner]])
     right = np.concatenate([lexicon.targets[general], own_rights[commoner]])
     slips, lengths = distances(written[owner], right), lengths_of(written)[owner]

@@ -26,7 +26,7 @@ class Thresholds:
 
     def confidence(self, kinds: Array, is_of_misspelling: Array, odds: Array) -> Array:
         by_group = [*(self.calibration[kind.name.lower()] for kind in Kind), self.calibration["run_together"]]
-        slope, intercept = np.array(by_group)[np.where(is_of_misspelling & (kinds == Kind.SPACING), -1, kinds)].T
+        slope, intercept = np.array(by_group)[np.where(is_of_misspelling & (kinds == Kind.SPACING), len(Kind), kinds)].T
         chance: Array = 1 / (1 + np.exp(-(slope * odds + intercept)))
         return chance
 

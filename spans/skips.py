@@ -27,7 +27,8 @@ BEFORE = {
 # and these what comes right after it.
 AFTER = {
     "stem before a placeholder": r"%[-+#.\d]*[a-z(]|[$#]?\{[\w}]|\$\w",
-    "stem before a choice of endings": r"\((?:\?|s\)|e?[sd]\)|ies\)|\w*\|)|\[[a-zA-Z|]{1,4}\](?:[a-z\s]|$)|/ies|\.[*+]|\?[a-z]",
+    "stem before a choice of endings": r"\((?:e?[sd]|ies)\)|/ies",
+    "stem in a regular expression": r"\((?:\?|\w*\|)|\[[a-zA-Z|]{1,4}\](?:[a-z\s]|$)|\.[*+]|\?[a-z]",
     "menu accelerator or entity": r"&[a-z]",
     "accent command": r"\{?\\[\"'`^~][a-z{]",
     "start of a word broken across lines": r"-\n",
