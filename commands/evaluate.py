@@ -1,5 +1,6 @@
 """`typomine evaluate`."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated
 
@@ -22,10 +23,18 @@ def evaluate(
     with needs_extra("train"):
         from typomine.model.evaluation.measuring import measure
         from typomine.model.evaluation.report import save, summary
+    from typomine.model.checker import Checker
+    from typomine.model.findings import Finding
+    from typomine.serve.engine import EngineOptions, check_files
     from typomine.serve.reports.escaping import printable
 
-    evaluation = measure(data, model, device, with_peers=peers)
+    def scan(paths: Sequence[str], min_confidence: float | None) -> list[Finding]:
+        options = EngineOptions(model=model, device=device, min_confidence=min_confidence, cache=False)
+        return [finding for result in check_files(paths, options) for finding in result.findings]
+
+    Checker(model, device=device)  # to fail now if it does not load
+    evaluation = measure(data, model, scan, with_peers=peers)
     for line in summary(evaluation):
         typer.echo(printable(line))
     save(evaluation, out)
-    typer.echo(printable(f"\nThe figures and the plot are in {out}"))
+    typer.echo("\n" + printable(f"The figures and the plot are in {out}"))

@@ -2,22 +2,23 @@
 
 import json
 import time
-from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import torch
 from accelerate import Accelerator
-from accelerate.utils import broadcast, send_to_device
+from accelerate.utils import broadcast
 from torch import Tensor, nn
 from tqdm import tqdm
 
+from typomine.errors import TypomineError
+from typomine.model.training.feed import Batches, Feed
 from typomine.model.training.muon import Muon
 
-Batches = Callable[[np.random.Generator, float], dict[str, Tensor]]  # from a generator and the share of training done
+__all__ = ["Batches", "Stage", "fit", "on_one_clock"]
 
+BAR = "{l_bar}{bar}| {elapsed}{postfix}"
 LOG_EVERY = 20
 CHECKPOINT_SECONDS = 120
 WARM_UP_STEPS = 30
@@ -36,6 +37,32 @@ class Stage:
     weight_decay: float = 0.05
 
 
+@dataclass
+class _Progress:
+    step: int = 0
+    seconds: float = 0.0
+    curve: list[dict[str, float]] = field(default_factory=list)
+    losses: list[Tensor] = field(default_factory=list)  # since the last point; they stay on the device until the next
+
+    def done(self, stage: Stage, ahead: int = 0) -> float:
+        return max((self.step + ahead) / stage.steps, self.seconds / 60 / stage.minutes) if stage.steps else 1
+
+    def add_point(self) -> None:
+        if self.losses:
+            loss = torch.stack(self.losses).mean()
+            if not loss.isfinite():
+                raise TypomineError(f"training diverged by step {self.step}; lower the recipe's learning_rate")
+            self.curve.append({"step": self.step, "seconds": round(self.seconds, 1), "loss": float(loss)})
+            self.losses.clear()
+
+
+def on_one_clock(seconds: float, accelerator: Accelerator) -> float:
+    """The main process's reading, so that all stop at the same step."""
+    if accelerator.num_processes == 1:
+        return seconds
+    return float(broadcast(torch.tensor(seconds, device=accelerator.device)))
+
+
 def _optimizers(task: nn.Module, stage: Stage) -> list[torch.optim.Optimizer]:
     """Muon for the matrices, where it learns much more per word than AdamW, and fused AdamW for the rest."""
     tables = [part.weight for part in task.modules() if isinstance(part, nn.Embedding)]
@@ -50,59 +77,62 @@ def _optimizers(task: nn.Module, stage: Stage) -> list[torch.optim.Optimizer]:
     ]
 
 
-def fit(task: nn.Module, batches: Batches, stage: Stage, accelerator: Accelerator, checkpoint: Path, seed: int) -> None:
-    """Minimise the loss that `task` returns, going on from `checkpoint` if it exists.
-
-    A batch depends only on the seed, the step and the process, so a resumed run sees what an unbroken one would.
-    """
-    optimizers = _optimizers(task.to(accelerator.device), stage)
-    groups = [group for optimizer in optimizers for group in optimizer.param_groups]
-    rates = [group["lr"] for group in groups]
-    step, seconds, curve = 0, 0.0, []
-    if checkpoint.exists():
-        state = torch.load(checkpoint, accelerator.device, weights_only=True)
-        step, seconds, curve = state["step"], state["seconds"], state["curve"]
-        task.load_state_dict(state["weights"])
-        for optimizer, saved in zip(optimizers, state["optimizers"], strict=True):
+def _resume(checkpoint: Path, task: nn.Module, optimizers: list[torch.optim.Optimizer], device: Any) -> _Progress:
+    if not checkpoint.exists():
+        return _Progress()
+    try:
+        state = torch.load(checkpoint, device, weights_only=True)
+        task.load_state_dict(state.pop("weights"))
+        for optimizer, saved in zip(optimizers, state.pop("optimizers"), strict=True):
             optimizer.load_state_dict(saved)
-        groups = [group for optimizer in optimizers for group in optimizer.param_groups]
+        return _Progress(**state)
+    except Exception as error:  # torch, zip and pickle share no narrower base class
+        raise TypomineError(f"cannot resume from {checkpoint} ({error}); delete its folder to start again") from error
 
-    def save() -> None:
-        if accelerator.is_main_process:
-            state = {"step": step, "seconds": seconds, "curve": curve, "weights": task.state_dict()}
-            torch.save(state | {"optimizers": [each.state_dict() for each in optimizers]}, unfinished)
-            unfinished.replace(checkpoint)
 
-    unfinished, log = checkpoint.with_suffix(".part"), checkpoint.with_suffix(".jsonl")
-    prepared = accelerator.prepare(task.train())
-    started, saved_at, losses = time.monotonic() - seconds, seconds, []
-    quiet = None if accelerator.is_main_process else True
-    with tqdm(total=100, desc=checkpoint.stem, bar_format="{l_bar}{bar}| {elapsed}{postfix}", disable=quiet) as bar:
-        while (done := max(step / max(stage.steps, 1e-9), seconds / 60 / stage.minutes)) < 1 and stage.steps:
+def _save(checkpoint: Path, task: nn.Module, optimizers: list[torch.optim.Optimizer], progress: _Progress) -> None:
+    unfinished = checkpoint.with_suffix(".part")
+    learned = {"weights": task.state_dict(), "optimizers": [optimizer.state_dict() for optimizer in optimizers]}
+    torch.save(asdict(progress) | learned, unfinished)
+    unfinished.replace(checkpoint)
+
+
+def _log(checkpoint: Path, progress: _Progress) -> None:
+    checkpoint.with_suffix(".jsonl").write_text("".join(json.dumps(point) + "\n" for point in progress.curve))
+
+
+def fit(task: nn.Module, batches: Batches, stage: Stage, accelerator: Accelerator, checkpoint: Path, seed: int) -> None:
+    """Minimise the loss that `task` returns, going on from `checkpoint` if it exists."""
+    optimizers = _optimizers(task.to(accelerator.device), stage)
+    rates = [group["lr"] for optimizer in optimizers for group in optimizer.param_groups]
+    progress = _resume(checkpoint, task, optimizers, accelerator.device)
+    groups = [group for optimizer in optimizers for group in optimizer.param_groups]
+    prepared, is_main = accelerator.prepare(task.train()), accelerator.is_main_process
+    started, saved_at = time.monotonic() - progress.seconds, progress.seconds
+    bar = tqdm(total=100, desc=checkpoint.stem, bar_format=BAR, disable=None if is_main else True)
+    with bar, Feed(batches, seed, accelerator) as feed:
+        while (done := progress.done(stage)) < 1:
             for group, rate in zip(groups, rates, strict=True):
-                group["lr"] = rate * min((step + 1) / WARM_UP_STEPS, 1, (1 - done) / COOL_DOWN)
-            batch = batches(np.random.default_rng([seed, step, accelerator.process_index]), done)
-            loss = prepared(**send_to_device(batch, accelerator.device, non_blocking=True))
+                group["lr"] = rate * min((progress.step + 1) / WARM_UP_STEPS, 1, (1 - done) / COOL_DOWN)
+            loss = prepared(**feed.batch(progress.step, lambda ahead: progress.done(stage, ahead)))
             accelerator.backward(loss)
             nn.utils.clip_grad_norm_(task.parameters(), 1.0)
             for optimizer in optimizers:
                 with accelerator.autocast():
                     optimizer.step()
                 optimizer.zero_grad()
-            losses.append(loss.detach())
-            step, seconds = step + 1, time.monotonic() - started
-            if accelerator.num_processes > 1:  # one clock, so that all stop at the same step
-                seconds = float(broadcast(torch.tensor(seconds, device=accelerator.device)))
-            if step % LOG_EVERY == 0:
-                curve.append({"step": step, "seconds": round(seconds, 1), "loss": float(torch.stack(losses).mean())})
-                losses.clear()
-                bar.set_postfix(step=step, loss=curve[-1]["loss"], refresh=False)
-                bar.update(100 * done - bar.n)
-                if accelerator.is_main_process:
-                    log.write_text("".join(json.dumps(point) + "\n" for point in curve))
-            if seconds - saved_at > CHECKPOINT_SECONDS:
-                save()
-                saved_at = seconds
-    save()
+            progress.losses.append(loss.detach())
+            progress.step, progress.seconds = progress.step + 1, on_one_clock(time.monotonic() - started, accelerator)
+            is_last = progress.done(stage) >= 1
+            if is_last or progress.step % LOG_EVERY == 0:
+                progress.add_point()
+                bar.set_postfix(step=progress.step, loss=progress.curve[-1]["loss"], refresh=False)
+                bar.update(100 * min(progress.done(stage), 1) - bar.n)
+                if is_main:
+                    _log(checkpoint, progress)
+            if is_main and (is_last or progress.seconds - saved_at > CHECKPOINT_SECONDS):
+                _save(checkpoint, task, optimizers, progress)
+                saved_at = progress.seconds
     accelerator.wait_for_everyone()
+    accelerator.free_memory()  # or this stage's wrapper would go on watching the weights in the next
     task.eval()

@@ -1,18 +1,30 @@
 """A recipe: every choice that a training run makes, read from a TOML file."""
 
+import math
 import tomllib
-from dataclasses import dataclass, field, replace
+from dataclasses import MISSING, dataclass, field, fields
 from pathlib import Path
+from typing import Any, TypeVar
 
 from typomine.errors import TypomineError
+from typomine.model.detector import SHIPPED
+from typomine.model.network import TypomineConfig
+from typomine.model.proposals import Kind
 from typomine.model.training.loop import Stage
 
 RECIPES = Path(__file__).parent.parent / "recipes"
 STAGES = ("cloze", "screen", "judge", "review")
+MAY_BE_ZERO = {"seed", "steps", "weight_decay", "anchor", "min_confidence"}
+SHARES = {"screened_share", "min_confidence", "sure_confidence"}
+LONGEST_CHAIN = 10
+
+Table = TypeVar("Table")
 
 
 @dataclass(frozen=True)
 class Recipe:
+    """For a new model."""
+
     seed: int
     words_per_repository: int
     phrase_buckets: int
@@ -23,22 +35,111 @@ class Recipe:
     stages: dict[str, Stage]
     network: dict[str, int] = field(default_factory=dict)
 
-    def within(self, minutes: float) -> "Recipe":
-        """The same with every stage shortened alike, so that together they take at most so long."""
-        share = min(minutes / sum(stage.minutes for stage in self.stages.values()), 1)
-        return replace(
-            self, stages={n: replace(stage, minutes=stage.minutes * share) for n, stage in self.stages.items()}
-        )
+
+@dataclass(frozen=True)
+class Adaptation:
+    """For fine-tuning a model. A recipe is of this kind if it has an [adapt] stage."""
+
+    seed: int
+    anchor: float  # how hard the logits are held to those of the base model
+    stages: dict[str, Stage]
+    base: str = ""  # a model folder, in place of the shipped model
+
+    @property
+    def base_folder(self) -> Path:
+        return Path(self.base or SHIPPED)
 
 
-def load_recipe(name_or_path: str) -> Recipe:
-    path = Path(name_or_path) if name_or_path.endswith(".toml") else RECIPES / f"{name_or_path}.toml"
+def load_recipe(name_or_path: str) -> Recipe | Adaptation:
+    path = _path_of(name_or_path, Path())
     try:
-        settings = tomllib.loads(path.read_text("utf-8-sig"))
-        stages = {name: Stage(**settings.pop(name)) for name in STAGES if name in settings}
-        return Recipe(**settings, stages=stages)
-    except FileNotFoundError as error:
-        known = ", ".join(sorted(recipe.stem for recipe in RECIPES.glob("*.toml")))
-        raise TypomineError(f"no recipe {name_or_path!r}; give a .toml file or one of: {known}") from error
-    except (OSError, ValueError, TypeError) as error:
+        settings = _settings(path, LONGEST_CHAIN)
+        if "adapt" in settings:
+            stages = _stages(settings, ("adapt",))
+            return _checked(Adaptation, settings, "", stages=stages)
+        stages = _stages(settings, STAGES)
+        recipe = _checked(Recipe, settings, "", stages=stages)
+        _check_network(recipe.network)
+        _check_calibration(recipe.calibration)
+        return recipe
+    except (OSError, ValueError) as error:
         raise TypomineError(f"{path}: {error}") from error
+
+
+def _path_of(name_or_path: str, folder: Path) -> Path:
+    known = sorted(recipe.stem for recipe in RECIPES.glob("*.toml"))
+    path = RECIPES / f"{name_or_path}.toml" if name_or_path in known else folder / name_or_path
+    if not path.is_file():
+        raise TypomineError(f"no recipe {name_or_path!r}; give a .toml file or one of: {', '.join(known)}")
+    return path
+
+
+def _settings(path: Path, chain: int) -> dict[str, Any]:
+    """The file's settings, over those of the recipe that it extends. Paths are relative to the file."""
+    own = tomllib.loads(path.read_text("utf-8-sig"))
+    if isinstance(own.get("base"), str):
+        own["base"] = str(path.parent / own["base"])
+    if "extends" not in own:
+        return own
+    if not chain:
+        raise ValueError("its recipes extend each other in a circle")
+    settings = _settings(_path_of(str(own.pop("extends")), path.parent), chain - 1)
+    for key, value in own.items():
+        are_tables = isinstance(value, dict) and isinstance(settings.get(key), dict)
+        settings[key] = settings[key] | value if are_tables else value
+    return settings
+
+
+def _stages(settings: dict[str, Any], names: tuple[str, ...]) -> dict[str, Stage]:
+    for name in names:
+        if not isinstance(settings.get(name), dict):
+            raise ValueError(f"it needs a [{name}] table")
+    return {name: _checked(Stage, settings.pop(name), f"{name}.") for name in names}
+
+
+def _checked(kind: type[Table], settings: dict[str, Any], prefix: str, **ready: object) -> Table:
+    wanted = {each.name: each for each in fields(kind) if each.name not in ready}  # type: ignore[arg-type]
+    _refuse_unknown(settings, list(wanted), prefix)
+    for name, each in wanted.items():
+        if name not in settings:
+            if each.default is MISSING and each.default_factory is MISSING:
+                raise ValueError(f"{prefix}{name} is missing")
+        elif each.type in (int, float):
+            _check_number(prefix, name, settings[name], whole=each.type is int)
+        elif not isinstance(settings[name], str if each.type is str else dict):
+            raise ValueError(f"{prefix}{name} must be a {'string' if each.type is str else 'table'}")
+    return kind(**settings, **ready)
+
+
+def _refuse_unknown(settings: dict[str, Any], known: list[str], prefix: str) -> None:
+    if unknown := sorted(settings.keys() - set(known)):
+        raise ValueError(f"unknown key {prefix}{unknown[0]}; the keys there are: {', '.join(known)}")
+
+
+def _is_number(value: Any) -> bool:
+    return type(value) in (int, float) and math.isfinite(value)
+
+
+def _check_number(prefix: str, name: str, value: Any, *, whole: bool) -> None:
+    if not _is_number(value) or (whole and not isinstance(value, int)):
+        raise ValueError(f"{prefix}{name} must be a {'whole ' * whole}number, not {value!r}")
+    if value < 0 or (value == 0 and name not in MAY_BE_ZERO):
+        raise ValueError(f"{prefix}{name} must be {'at least' if name in MAY_BE_ZERO else 'above'} 0, not {value}")
+    if name in SHARES and value > 1:
+        raise ValueError(f"{prefix}{name} must be at most 1, not {value}")
+
+
+def _check_network(sizes: dict[str, int]) -> None:
+    _refuse_unknown(sizes, list(TypomineConfig.__annotations__), "network.")
+    for name, size in sizes.items():
+        _check_number("network.", name, size, whole=True)
+    config = TypomineConfig(**sizes)  # type: ignore[arg-type]
+    if config.hidden_size % config.num_attention_heads:
+        raise ValueError("network.hidden_size must be a multiple of network.num_attention_heads")
+
+
+def _check_calibration(calibration: dict[str, list[float]]) -> None:
+    for name in dict.fromkeys([*(kind.name.lower() for kind in Kind), "run_together", *calibration]):
+        line = calibration.get(name)
+        if not (isinstance(line, list) and len(line) == 2 and all(map(_is_number, line))):
+            raise ValueError(f"calibration.{name} must be two numbers: a slope and an intercept")

@@ -7,15 +7,21 @@ from pathlib import Path
 import numpy as np
 from tqdm import tqdm
 
-from typomine.data_pipeline.corpus import Corpus
+from typomine.data_pipeline.corpus import Corpus, paragraph_keys
 from typomine.data_pipeline.harvested import Harvested
 from typomine.data_pipeline.preparation import held_out_keys, write_shards
+from typomine.errors import TypomineError
 from typomine.model.lexicon import TABLES_FILE, Lexicon
 from typomine.model.training.counting import FOLDS, Counts, Repository
 from typomine.model.training.noise import Slips
 from typomine.model.training.recipe import Recipe
 from typomine.model.training.sites import examples_of
 from typomine.model.training.swaps import Fix
+from typomine.spans.kinds import Span
+from typomine.spans.reading import read
+from typomine.spans.spellings import Array
+
+FEWEST_WORDS = 50
 
 
 def fold_of(repository: Harvested) -> int:
@@ -26,12 +32,34 @@ def fixes_of(repository: Harvested) -> set[Fix]:
     return {Fix(pair["wrong"].lower(), pair["right"].lower(), pair["kind"]) for pair in repository.pairs()}
 
 
-def prepare(repositories: Sequence[Harvested], held_out_trees: Sequence[Path], recipe: Recipe, work: Path) -> None:
+def has_text(repository: Harvested) -> bool:
+    return any(character.isalpha() for text in repository.paragraphs()[0] for character in text)
+
+
+def unseen_keys(trees: Sequence[Path], repositories: Sequence[Harvested]) -> Array:
+    """The paragraphs that a model will be measured on, which vendored copies and forks would otherwise leak."""
+    keys = [held_out_keys(trees)]
+    for repository in repositories:
+        texts = repository.paragraphs()[0] + [pair["before"] for pair in repository.pairs()]
+        if texts and len(reading := read(texts, [Span.DOC] * len(texts))):
+            keys.append(paragraph_keys(reading))
+    return np.unique(np.concatenate(keys))
+
+
+def prepare(
+    repositories: Sequence[Harvested],
+    held_out_trees: Sequence[Path],
+    recipe: Recipe,
+    work: Path,
+    held_out_repositories: Sequence[Harvested] = (),
+) -> None:
     """Fill `work` with corpus/ and examples/, one shard for each repository, and lexicon/."""
+    repositories = list(filter(has_text, repositories))
     for part in ("corpus", "examples", "lexicon"):
         (work / part).mkdir(parents=True, exist_ok=True)
     if not (work / "held_out.npy").exists():
-        np.save(work / "held_out.npy", held_out_keys(held_out_trees))
+        np.save(work / "unfinished.npy", unseen_keys(held_out_trees, held_out_repositories))
+        (work / "unfinished.npy").replace(work / "held_out.npy")
     held_out = np.load(work / "held_out.npy")
     waiting = [each for each in repositories if not (work / "examples" / f"{each.name}.npz").exists()]
     if not waiting and (work / "lexicon" / TABLES_FILE).exists():
@@ -42,6 +70,11 @@ def prepare(repositories: Sequence[Harvested], held_out_trees: Sequence[Path], r
         Repository(fold_of(each), each.usage(), Corpus.load(work / "corpus" / f"{each.name}.npz"), fixes_of(each))
         for each in repositories
     ]
+    if (words := sum(np.count_nonzero(each.corpus.words) for each in counted)) < FEWEST_WORDS:
+        raise TypomineError(
+            f"the harvest has {words} words of English prose, and a new model needs at least {FEWEST_WORDS}; "
+            "harvest more repositories, or fine-tune the shipped model with --recipe adapt"
+        )
     counts, slips = Counts(counted), Slips(fix for each in counted for fix in each.fixes)
     counts.lexicon(recipe.phrase_buckets).save(work / "lexicon")
     lexicons: dict[int, Lexicon] = {}

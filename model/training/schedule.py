@@ -1,0 +1,63 @@
+"""Running a recipe's stages within a budget, with their checkpoints in a folder of their own."""
+
+import json
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+from accelerate import Accelerator
+from torch import nn
+
+from typomine.errors import TypomineError
+from typomine.model.training.budget import Budget, fitted_to
+from typomine.model.training.examples import Examples
+from typomine.model.training.loop import Batches, fit, on_one_clock
+from typomine.model.training.recipe import Adaptation, Recipe
+from typomine.model.training.stages import Training
+
+
+@dataclass(frozen=True)
+class Schedule:
+    recipe: Recipe | Adaptation
+    budget: Budget
+    folder: Path
+    accelerator: Accelerator
+
+    def fit(self, name: str, task: nn.Module, batches: Batches, size: int) -> None:
+        """Run one stage on data of `size` words or sites."""
+        if not size:
+            raise TypomineError(f"the harvest is too small: it leaves the {name} stage nothing to learn from")
+        stage = replace(fitted_to(self.recipe.stages[name], size), minutes=self._minutes(name))
+        fit(task, batches, stage, self.accelerator, self.folder / f"{name}.pt", self.recipe.seed)
+
+    def _minutes(self, name: str) -> float:
+        """A stage keeps the time that it was first given, so that a resumed run follows the same plan."""
+        minutes, file = self.budget.minutes_for(name, self.recipe.stages), self.folder / f"{name}.minutes"
+        if self.accelerator.is_main_process:
+            if file.with_suffix(".pt").exists():
+                minutes = float(file.read_text())
+            else:
+                self.folder.mkdir(parents=True, exist_ok=True)
+                file.write_text(str(minutes))
+        return on_one_clock(minutes, self.accelerator)
+
+    def curve(self, name: str) -> list[dict[str, float]]:
+        log = self.folder / f"{name}.jsonl"
+        return list(map(json.loads, log.read_text().splitlines())) if log.exists() else []
+
+
+def sites_in(examples: Examples) -> int:
+    return int(np.count_nonzero(examples.proposals.opens_site))
+
+
+class ScheduledTraining(Training):
+    def __init__(self, recipe: Recipe, shards: Path, schedule: Schedule) -> None:
+        super().__init__(recipe, shards, schedule.accelerator)
+        self.schedule = schedule
+
+    def _fit(self, name: str, task: nn.Module, batches: Batches) -> None:
+        if name == "cloze":
+            size = len(self.corpus.words)
+        else:
+            size = sites_in(self.examples if name == "screen" else self.shortlisted[0])
+        self.schedule.fit(name, task, batches, size)
