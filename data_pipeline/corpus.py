@@ -67,7 +67,7 @@ def corpus_of(reading: Reading, chosen_paragraphs: Array | None = None) -> tuple
     origins = np.insert(kept, np.append(np.flatnonzero(opens_run(reading.paragraph[kept])), len(kept)), -1)
     first, words = distinct(np.append(reading.words.keys, np.uint64(0))[origins])
     spellings = np.zeros(len(first), SPELLING)
-    spellings[1:] = reading.words.spellings[origins[first[1:]]]
+    spellings[1:] = reading.words.take(origins[first[1:]]).spellings
     style = np.vstack([reading.style, np.full(len(Style), BREAK_STYLE, np.uint8)]).take(origins, axis=0)
     return Corpus(spellings, words.astype(np.int32), style), origins
 

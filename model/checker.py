@@ -8,13 +8,15 @@ import numpy as np
 from typomine.errors import TypomineError
 from typomine.model.detector import Detector, Doubts, Verdict
 from typomine.model.findings import Document, Finding, WordScore, apply
-from typomine.model.vocabulary import Vocabulary
+from typomine.model.index import KeyIndex
+from typomine.model.vocabulary import Vocabulary, scoped
 from typomine.model.wording import findings_of
 from typomine.spans.languages import is_checked
 from typomine.spans.layout import Layout
 from typomine.spans.positions import Positions, with_plain_line_ends
 from typomine.spans.skips import is_generated
-from typomine.spans.usage import usage_by_text
+from typomine.spans.spellings import Array
+from typomine.spans.usage import counted, usage_by_text
 from typomine.spans.words import split_words
 
 
@@ -47,25 +49,22 @@ class Checker:
         return self.score_many([Document(text, filename)])[0]
 
     def check_many(
-        self,
-        documents: Sequence[Document],
-        *,
-        min_confidence: float | None = None,
-        quick: bool = False,
-        doubts: Doubts | None = None,
+        self, documents: Sequence[Document], *, min_confidence: float | None = None, quick: bool = False
     ) -> list[list[Finding]]:
-        """Check several documents at once, each on its own words, or all on the `doubts` of the tree they are in."""
-        least = self.min_confidence if min_confidence is None else min_confidence
-        if not 0 <= least <= 1:
-            raise TypomineError(f"the minimum confidence must be from 0 to 1, not {least}")
-        layouts = [Layout(checked_text(document), document.filename) for document in documents]
-        sure = self.detector.thresholds.sure_confidence
-        return [
-            findings_of(layout, text, filename or "", verdicts, sure) if verdicts else []
-            for (text, filename), layout, verdicts in zip(
-                documents, layouts, self._verdicts(layouts, least, quick, doubts), strict=True
-            )
-        ]
+        """Check several documents at once, each on its own words."""
+        layouts = _layouts(documents)
+        words = split_words([layout.text for layout in layouts])
+        doubts, words = self.detector.doubts(Vocabulary(usage_by_text(words))), counted(words)
+        rows = KeyIndex(doubts.keys).find(scoped(words.keys, words.texts))
+        found = np.flatnonzero(rows >= 0)
+        doubted = np.stack([*words.places(found), rows[found]], 1)
+        return self._findings(documents, layouts, doubted, doubts, min_confidence, quick)
+
+    def check_in_tree(
+        self, documents: Sequence[Document], doubted: Array, doubts: Doubts, min_confidence: float | None, quick: bool
+    ) -> list[list[Finding]]:
+        """Check documents on the doubts of their tree. `doubted` is as for `Detector.misspellings`."""
+        return self._findings(documents, _layouts(documents), doubted, doubts, min_confidence, quick)
 
     def score_many(self, documents: Sequence[Document]) -> list[list[WordScore]]:
         scores = []
@@ -80,15 +79,30 @@ class Checker:
             scores.append([WordScore(text[a:b], *positions.of(a), float(chances[a])) for a, b in edges])
         return scores
 
-    def _verdicts(self, layouts: list[Layout], least: float, quick: bool, doubts: Doubts | None) -> list[list[Verdict]]:
-        words = split_words([layout.text for layout in layouts])
-        scopes = np.zeros(len(layouts), np.int32)
-        if doubts is None:
-            doubts, scopes = self.detector.doubts(Vocabulary(usage_by_text(words))), np.arange(len(layouts))
-        verdicts = self.detector.misspellings(layouts, words, scopes, doubts, least)
+    def _findings(
+        self,
+        documents: Sequence[Document],
+        layouts: list[Layout],
+        doubted: Array,
+        doubts: Doubts,
+        min_confidence: float | None,
+        quick: bool,
+    ) -> list[list[Finding]]:
+        least = self.min_confidence if min_confidence is None else min_confidence
+        if not 0 <= least <= 1:
+            raise TypomineError(f"the minimum confidence must be from 0 to 1, not {least}")
+        verdicts = self.detector.misspellings(layouts, doubted, doubts, least)
         if not quick:
             verdicts += self.detector.mistakes_in_context(layouts, least)
         by_document: list[list[Verdict]] = [[] for _ in layouts]
         for verdict in verdicts:
             by_document[verdict.document].append(verdict)
-        return by_document
+        sure = self.detector.thresholds.sure_confidence
+        return [
+            findings_of(layout, text, filename or "", verdicts, sure) if verdicts else []
+            for (text, filename), layout, verdicts in zip(documents, layouts, by_document, strict=True)
+        ]
+
+
+def _layouts(documents: Sequence[Document]) -> list[Layout]:
+    return [Layout(checked_text(document), document.filename) for document in documents]

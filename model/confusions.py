@@ -1,5 +1,7 @@
 """Proposals that only context can settle: another word, one more, one less, or two joined."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from typomine.model.evidence import Surroundings, first_and_last, pair_evidence
@@ -9,7 +11,7 @@ from typomine.model.phrases import LEVELS_PER_E, levels_of, pair_keys, triple_ke
 from typomine.model.proposals import COLUMNS, Kind, Proposals
 from typomine.spans.kinds import Span
 from typomine.spans.reading import Case, Gap, Style
-from typomine.spans.spellings import SPELLING, Array, distinct, keys_of, letters_of, ranges
+from typomine.spans.spellings import SPELLING, Array, distinct, keys_of, letters_of, opens_run, ranges
 from typomine.spans.words import SPACE
 
 FAMILIAR_TRIPLE = 4  # a level of the phrase table: some 20 sightings, too many for a slip
@@ -17,6 +19,14 @@ LEAST_GAIN = -7.5  # log-odds by word pairs alone, below which a proposal is dro
 _STANDS_FREE = np.isin(np.arange(128), [Gap.BREAK, Gap.SPACE, Gap.PUNCTUATION, Gap.LINE, Gap.WIDE])
 _MAY_PRECEDE = np.isin(np.arange(128), list(b' ("*[>'))
 _MAY_FOLLOW = np.isin(np.arange(128), list(b' ,.:;)"*]!?\\<'))
+
+
+class _Terms(NamedTuple):
+    keys: Array
+    uses: Array
+
+    def take(self, rows: Array) -> "_Terms":
+        return _Terms(self.keys.take(rows), self.uses.take(rows))
 
 
 class _PairOdds:
@@ -29,10 +39,18 @@ class _PairOdds:
     def uses(self, keys: Array, facts: Array) -> Array:
         return np.where(keys == 0, self.total - 2, facts[:, Fact.IN_PROSE] * np.float32(np.log(2) / 2))
 
-    def pair(self, first: Array, first_uses: Array, second: Array, second_uses: Array) -> Array:
-        level = levels_of(self.lexicon.phrases, pair_keys(first, second))
-        unseen = np.minimum(first_uses + second_uses - self.total, 0) - np.float32(0.7)
-        return np.where(level > 0, level / np.float32(LEVELS_PER_E), unseen)
+    def pair(self, first: _Terms, second: _Terms) -> Array:
+        level = levels_of(self.lexicon.phrases, pair_keys(first.keys, second.keys))
+        unseen = np.minimum(first.uses + second.uses - self.total, 0) - np.float32(0.7)
+        seen: Array = level / np.float32(LEVELS_PER_E) + unseen * (level == 0)
+        return seen
+
+    def fit(self, left: _Terms, first: _Terms, last: _Terms, right: _Terms, empty: Array, two: Array) -> Array:
+        """With the words from `first` to `last` in between: none in the rows `empty`, and two in the rows `two`."""
+        score: Array = self.pair(left, first) + (self.pair(last, right) - last.uses)
+        score[empty] = self.pair(left.take(empty), right.take(empty))
+        score[two] += self.pair(first.take(two), last.take(two)) - first.uses[two]
+        return score
 
 
 def _unfamiliar(surroundings: Surroundings, checked: Array) -> tuple[Array, Array]:
@@ -71,23 +89,19 @@ def _gains(surroundings: Surroundings, place: Array, width: Array, swaps: Array)
     lexicon, odds = surroundings.lexicon, _PairOdds(surroundings)
     word_keys, words = surroundings.distinct_keys, surroundings.corpus.words
     word_uses = odds.uses(word_keys, surroundings.facts)
+    opens = opens_run(place) | opens_run(width)
+    site, place, width = np.cumsum(opens) - 1, place[opens], width[opens]
     end = place + width - 1
     sides = surroundings.side(place, -1, Style.GAP_BEFORE)[0], surroundings.side(end, 1, Style.GAP_AFTER)[0]
-    left, right = ((word_keys[side], word_uses[side]) for side in sides)
-
-    def fit(first: tuple[Array, Array], last: tuple[Array, Array], empty: Array, two: Array) -> Array:
-        opening = np.where(empty, right[0], first[0]), np.where(empty, right[1], first[1])
-        score = odds.pair(*left, *opening) + ~empty * (odds.pair(*last, *right) - last[1])
-        score[two] += odds.pair(first[0][two], first[1][two], last[0][two], last[1][two]) - first[1][two]
-        return score
+    left, right, first, last = (_Terms(word_keys[at], word_uses[at]) for at in (*sides, words[place], words[end]))
+    as_written = odds.fit(left, first, last, right, np.flatnonzero(width == 0), np.flatnonzero(width == 2))
 
     once, row = distinct(swaps.astype(np.uint64) << np.uint64(32))
     halves = [keys_of(half) for half in first_and_last(lexicon.swap_rights[swaps[once]])]
-    first, last = ((keys[row], odds.uses(keys, lexicon.facts_of(keys))[row]) for keys in halves)
-    written = ((word_keys[words[at]], word_uses[words[at]]) for at in (place, end))
-    gains: Array = fit(first, last, first[0] == 0, np.flatnonzero(first[0] != last[0]))
-    gains -= fit(next(written), next(written), width == 0, np.flatnonzero(width == 2))
-    return gains - lexicon.swap_priors[swaps] / np.float32(PRIOR_SCALE)
+    first, last = (_Terms(keys, odds.uses(keys, lexicon.facts_of(keys))).take(row) for keys in halves)
+    empty, two = np.flatnonzero(first.keys == 0), np.flatnonzero(first.keys != last.keys)
+    gains: Array = odds.fit(left.take(site), first, last, right.take(site), empty, two) - as_written.take(site)
+    return gains - lexicon.swap_priors.take(swaps) / np.float32(PRIOR_SCALE)
 
 
 def propose_in_context(surroundings: Surroundings) -> Proposals:

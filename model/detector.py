@@ -11,20 +11,18 @@ from typomine.data_pipeline.corpus import Corpus, corpus_of
 from typomine.errors import TypomineError
 from typomine.model.confusions import propose_in_context
 from typomine.model.evidence import Surroundings
-from typomine.model.index import KeyIndex
 from typomine.model.inputs import judge_inputs
 from typomine.model.lexicon import Lexicon
 from typomine.model.misspellings import at_places, propose_spellings, suspects
 from typomine.model.proposals import SHORTLIST, Kind, Proposals, best_rows, concatenate, shortlist, site_odds
 from typomine.model.runtime import runtime_for, screened
 from typomine.model.thresholds import Thresholds
-from typomine.model.vocabulary import Vocabulary, scoped
+from typomine.model.vocabulary import Vocabulary
 from typomine.spans.kinds import Span
 from typomine.spans.layout import Layout
 from typomine.spans.reading import Reading, read
 from typomine.spans.skips import is_skipped
 from typomine.spans.spellings import Array, find
-from typomine.spans.words import Words
 
 SHIPPED = Path(__file__).with_name("shipped")
 WORDS_PER_CALL = 4000
@@ -80,17 +78,10 @@ class Detector:
         opens = kept.opens_site
         return Doubts(vocabulary.index.keys[kept.place[opens]], kept._replace(place=np.cumsum(opens) - 1))
 
-    def misspellings(
-        self, layouts: Sequence[Layout], words: Words, scopes: Array, doubts: Doubts, least: float
-    ) -> list[Verdict]:
-        """Judge each doubtful word where it stands. `words` are those of the layouts, and each has one of `scopes`."""
-        counts = np.diff(np.searchsorted(words.starts, words.text_starts), append=len(words.starts))
-        doubt = KeyIndex(doubts.keys).find(scoped(words.keys, np.repeat(scopes, counts)))
-        found = np.flatnonzero(doubt >= 0)
-        documents = words.text_of(found)
-        starts, ends = (edges[found] - words.text_starts[documents] for edges in (words.starts, words.ends))
+    def misspellings(self, layouts: Sequence[Layout], doubted: Array, doubts: Doubts, least: float) -> list[Verdict]:
+        """Judge doubtful words where they stand. Each row of `doubted` is a layout, start, end and row of `doubts`."""
         passages: dict[tuple[str, int, int, int], _Passage] = {}
-        for document, start, end, row in np.stack([documents, starts, ends, doubt[found]], 1).tolist():
+        for document, start, end, row in doubted.tolist():
             layout = layouts[document]
             first, last, span = layout.at(start)
             if span is not Span.DATA and not is_skipped(layout.text, start, end, span):

@@ -80,7 +80,8 @@ class Surroundings:
             triple_keys(closing, right, far_right),
         )
         inner = levels_of(self.lexicon.phrases, pair_keys(first, last)) * two
-        return 2 * np.stack([*(levels_of(self.lexicon.phrases, keys) for keys in phrases), inner], 1)
+        levels: Array = 2 * np.stack([*(levels_of(self.lexicon.phrases, keys) for keys in phrases), inner], 1)
+        return levels
 
     def _company(self, place: Array, width: Array) -> Array:
         """How many words are near, and how many of those are unknown, foreign, glue, spaced or capitalised."""
@@ -94,7 +95,8 @@ class Surroundings:
         style = self.corpus.style.take(near, axis=0, mode="clip")
         spaced, capital = style[..., Style.GAP_BEFORE] == Gap.SPACE, style[..., Style.CASE] != Case.LOWER
         traits = (present, unknown[words], foreign[words], glue[words], spaced, capital)
-        return 2 * np.stack([np.count_nonzero(trait & present, axis=(1, 2)) for trait in traits], 1)
+        company: Array = 2 * np.stack([np.count_nonzero(trait & present, axis=(1, 2)) for trait in traits], 1)
+        return company
 
     def add_evidence(self, proposals: Proposals) -> None:
         """Fill in the columns that depend on the place."""

@@ -2,7 +2,9 @@
 
 import numpy as np
 
-from typomine.spans.spellings import Array, find, ranges
+from typomine.spans.spellings import Array, opens_run, ranges
+
+_SLOT_BITS = 3  # a bucket has eight slots of the bitmap
 
 
 def short(keys: Array) -> Array:
@@ -16,27 +18,37 @@ def steps(counts: Array) -> Array:
 
 
 class KeyIndex:
-    """Sorted keys behind a bitmap, which spares most absent keys the binary search."""
+    """Sorted keys in buckets by their high bits, behind a bitmap that turns most absent keys away."""
 
     def __init__(self, sorted_keys: Array) -> None:
         self.keys = sorted_keys
-        bits = min(len(sorted_keys).bit_length() + 3, 22)
+        bits = min(len(sorted_keys).bit_length() + _SLOT_BITS, 24)
         self._shift = sorted_keys.dtype.type(8 * sorted_keys.itemsize - bits)
+        slots = self._slots(sorted_keys)
         self._present = np.zeros(1 << bits, bool)
-        self._present[sorted_keys >> self._shift] = True
+        self._present[slots] = True
+        self._firsts = np.cumsum(
+            np.bincount((slots >> _SLOT_BITS) + 1, minlength=(1 << bits - _SLOT_BITS) + 1), dtype="i4"
+        )
 
-    def _likely(self, keys: Array) -> Array:
-        return np.flatnonzero(self._present.take((keys >> self._shift).astype(np.intp)))
+    def _slots(self, keys: Array) -> Array:
+        slots: Array = (keys >> self._shift).astype(np.intp)
+        return slots
 
     def find(self, keys: Array) -> Array:
         """Each key's first row, or -1."""
-        rows, likely = np.full(len(keys), -1), self._likely(keys)
-        rows[likely] = find(self.keys, keys[likely])
-        return rows
+        found, (owners, rows) = np.full(len(keys), -1), self.matches(keys)
+        first = np.flatnonzero(opens_run(owners))
+        found[owners.take(first)] = rows.take(first)
+        return found
 
     def matches(self, keys: Array) -> tuple[Array, Array]:
         """Every pair of a key's place in `keys` and a row that holds it."""
-        likely = self._likely(keys)
-        first = np.searchsorted(self.keys, keys[likely])
-        owner, rows = ranges(first, np.searchsorted(self.keys, keys[likely], "right") - first)
-        return likely[owner], rows
+        slots = self._slots(keys)
+        likely = np.flatnonzero(self._present.take(slots))
+        buckets = slots.take(likely) >> _SLOT_BITS
+        first = self._firsts.take(buckets)
+        owners, rows = ranges(first, self._firsts.take(buckets + 1) - first)
+        owners = likely.take(owners)
+        equal = np.flatnonzero(self.keys.take(rows) == keys[owners])
+        return owners.take(equal), rows.take(equal)

@@ -85,7 +85,8 @@ def site_odds(opens_site: Array, logits: Array) -> Array:
     if not len(logits):
         return logits
     odds: Array = np.log(np.add.reduceat(np.exp(logits, dtype=np.float64), np.flatnonzero(opens_site)))
-    return odds[np.cumsum(opens_site) - 1]
+    by_row: Array = odds[np.cumsum(opens_site) - 1]
+    return by_row
 
 
 def best_rows(sites: Array, scores: Array, most: int) -> Array:

@@ -19,6 +19,11 @@ def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
+def keep_freed_memory() -> None:
+    """Once glibc has freed a block of this size, it reuses smaller ones rather than faulting in new pages for each."""
+    bytes(30 * 2**20)
+
+
 def in_parallel(work: Callable[[Item], Result], items: Sequence[Item], workers: int) -> Iterator[Result]:
     """The results in order. Workers are forked, so `work` may be a closure over large tables at no cost."""
     workers = min(workers, len(items))

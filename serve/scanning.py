@@ -76,14 +76,17 @@ def scan_paths(
     arguments: Sequence[str], options: ScanOptions, progress: Callable[[int, int], None] | None = None
 ) -> Report:
     folders = [Path(path).resolve() if os.path.isdir(path) else absolute(path).parent for path in arguments]  # noqa: PTH112
-    run = _Scan(Path(os.path.commonpath(folders)), options)
+    walks = any(map(os.path.isdir, arguments))
+    run = _Scan(Path(os.path.commonpath(folders)), options, walks)
     if options.staged or options.since is not None:
         from typomine.serve.changes import changed_lines
 
         run.changes = changed_lines(run.folder, options.since)
     targets = run.walker.targets(arguments, None if run.changes is None else run.changes.edges)
     unstaged = run.changes.unstaged if run.changes else set()
-    run.check_files([target for target in targets if target.absolute not in unstaged], progress)
+    # Lists of files and changed lines are seldom asked for twice, and would crowd whole trees out of the cache.
+    name = "\0".join([*arguments, *map(str, folders)]) if walks and run.changes is None else None
+    run.check_files([target for target in targets if target.absolute not in unstaged], progress, name)
     for target in targets:
         if run.changes and target.absolute in unstaged:
             run.check_content(target, run.changes.staged_content(target.absolute))
@@ -92,7 +95,7 @@ def scan_paths(
 
 def scan_content(content: bytes, filename: str | None, options: ScanOptions) -> Report:
     """Check what came on standard input, as the file `filename` with that file's settings, or else as prose."""
-    run = _Scan(absolute(filename or STDIN).parent, options)
+    run = _Scan(absolute(filename or STDIN).parent, options, walks=False)
     if target := run.walker.named(filename or STDIN):
         run.check_content(target, content)
     return run.finish()
@@ -101,7 +104,7 @@ def scan_content(content: bytes, filename: str | None, options: ScanOptions) -> 
 class _Scan:
     """`folder` holds every argument. Its settings choose what cannot differ from file to file."""
 
-    def __init__(self, folder: Path, options: ScanOptions) -> None:
+    def __init__(self, folder: Path, options: ScanOptions, walks: bool) -> None:
         if not 0 <= (options.engine.min_confidence or 0) <= 1:
             raise TypomineError(f"the minimum confidence must be from 0 to 1, not {options.engine.min_confidence}")
         budget = Budget()
@@ -109,7 +112,7 @@ class _Scan:
         self.folder = folder
         self.options = options
         self.changes: Changes | None = None
-        self.walker = Walker(overrides, budget, isolated=options.isolated, top=options.top)
+        self.walker = Walker(overrides, budget, isolated=options.isolated, top=options.top, walks=walks)
         common = self.walker.folder(folder)
         self.baseline = common.settings.baseline if options.use_baseline else None
         quick = options.engine.quick or bool(common.settings.quick)
@@ -119,11 +122,11 @@ class _Scan:
             Path(project), excluded=self.walker.excluded, problems=self.walker.problems, warnings=self.walker.warnings
         )
 
-    def check_files(self, targets: list[Target], progress: Callable[[int, int], None] | None) -> None:
+    def check_files(self, targets: list[Target], progress: Callable[[int, int], None] | None, name: str | None) -> None:
         by_path = {target.path: target for target in targets}
         stamps = {path: stamp(path) for path in by_path} if self.options.will_write else {}
         self.report.checked += [target.absolute for target in targets]
-        for path, findings, problem in check_files(list(by_path), self.engine, progress) if by_path else []:
+        for path, findings, problem in check_files(list(by_path), self.engine, progress, name) if by_path else []:
             try:
                 text = _text_checked(path, findings) if findings else ""
             except TypomineError as error:

@@ -4,6 +4,7 @@ import os
 from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from operator import attrgetter
 from pathlib import Path
 from typing import NamedTuple
 
@@ -43,9 +44,20 @@ class Folder:
 
 
 class Walker:
-    """`overrides` go on top of every folder's settings. Nothing above `top` is read."""
+    """`overrides` go on top of every folder's settings. Nothing above `top` is read.
 
-    def __init__(self, overrides: Settings, budget: Budget, *, isolated: bool = False, top: Path | None = None) -> None:
+    Ignore files, which are slow to compile, hold only below a folder; without `walks` they are not read.
+    """
+
+    def __init__(
+        self,
+        overrides: Settings,
+        budget: Budget,
+        *,
+        isolated: bool = False,
+        top: Path | None = None,
+        walks: bool = True,
+    ) -> None:
         self.problems: list[Problem] = []
         self.warnings: list[str] = []
         self.excluded: list[str] = []  # arguments that the settings leave out
@@ -53,6 +65,7 @@ class Walker:
         self._budget = budget
         self._isolated = isolated
         self._top = top
+        self._walks = walks
         self._folders: dict[Path, Folder] = {}
 
     def targets(self, arguments: Sequence[str], only: Collection[str] | None = None) -> list[Target]:
@@ -135,7 +148,7 @@ class Walker:
                     waiting.append((folder, path + "/", f"{shown}{name}/"))
                 else:
                     targets.append(Target(shown + name, path, settings))
-        return sorted(targets, key=lambda target: target.path)
+        return sorted(targets, key=attrgetter("path"))
 
     def _entered(self, above: Folder, base: str, names: Collection[str], *, strict: bool) -> Folder:
         """Broken settings are an error if `strict`. Deeper in a tree they may be some test's input."""
@@ -144,7 +157,7 @@ class Walker:
         ignores = above.ignores
         if ".git" in names:
             ignore_files, ignores = [".git/info/exclude", *ignore_files], ()
-        for name in ignore_files:
+        for name in ignore_files if self._walks else ():
             if Path(base + name) == Path(os.path.realpath(base + name)):  # git does not follow a link here either
                 with suppress(TypomineError):
                     ignores = (GitignoreGlobs(read_text(base + name).split("\n"), base, name, self._budget), *ignores)

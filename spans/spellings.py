@@ -13,6 +13,7 @@ SPELLING = np.dtype(f"S{LONGEST}")
 # Row n keeps the first n letters of a spelling that is seen as three 64-bit lanes.
 PREFIX_MASKS = (np.tri(LONGEST + 1, LONGEST, -1, np.uint8) * np.uint8(255)).view(np.uint64)
 _ODD = np.array([0x9E3779B97F4A7C15, 0xC2B2AE3D27D4EB4F, 0xD6E8FEB86659FD93], np.uint64)
+_WORTH_A_TABLE = 4096  # keys
 
 
 def spell(words: Iterable[str]) -> Array:
@@ -78,11 +79,8 @@ def rank_in_run(values: Array) -> Array:
     return ranks
 
 
-def distinct(keys: Array) -> tuple[Array, Array]:
-    """The first item with each key, in key order, and each item's place among those.
-
-    Sorting keys that carry their index in their low bits is several times faster than `np.unique`.
-    """
+def _distinct_by_sorting(keys: Array) -> tuple[Array, Array]:
+    """Sorting keys that carry their index in their low bits is several times faster than `np.unique`."""
     bits = np.uint64(max(len(keys).bit_length(), 1))
     packed = np.sort(keys >> bits << bits | np.arange(len(keys), dtype=np.uint64))
     order = (packed & ((np.uint64(1) << bits) - np.uint64(1))).view(np.int64)
@@ -94,3 +92,21 @@ def distinct(keys: Array) -> tuple[Array, Array]:
     place = np.empty(len(keys), np.int64)
     place[order] = np.cumsum(opens) - 1
     return order[opens], place
+
+
+def distinct(keys: Array) -> tuple[Array, Array]:
+    """The first item with each key, in key order, and each item's place among those."""
+    if len(keys) < _WORTH_A_TABLE:
+        return _distinct_by_sorting(keys)
+    # Most keys repeat. The first to reach a slot of a hash table stands for its equals, so that few are sorted.
+    bits = min(len(keys).bit_length() - 1, 20)
+    slots, items = (keys * _ODD[2] >> np.uint64(64 - bits)).view(np.int64), np.arange(len(keys))
+    table = np.full(1 << bits, len(keys))
+    np.minimum.at(table, slots, items)
+    proxies = table.take(slots)
+    strangers = np.flatnonzero(keys.take(proxies) != keys)
+    proxies[strangers] = strangers
+    standing = np.flatnonzero(proxies == items)
+    first, place = _distinct_by_sorting(keys.take(standing))
+    items[standing] = place
+    return standing.take(first), items.take(proxies)

@@ -6,12 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from typomine.spans.spellings import SPELLING, Array, combine, distinct, find, keys_of
-from typomine.spans.words import NEWLINE, SPACE, Words, is_upper
+from typomine.spans.spellings import SPELLING, Array, combine, distinct, find, keys_of, opens_run
+from typomine.spans.words import Words, among, is_upper
 
 SHORTEST = 2
-_ENDS_PLAIN_WORD = np.isin(np.arange(256), list(b" \n,.:"))
-_DIGIT = np.isin(np.arange(256), list(b"0123456789"))
 
 
 class Count(IntEnum):
@@ -50,8 +48,8 @@ def _outside_encoded_data(words: Words) -> Array:
     starts, ends, reach = words.starts, words.ends, 10
     keep: Array = ends - starts >= SHORTEST
     if len(starts) > reach:
-        following = words.characters[ends]
-        glued = (np.append(starts[1:], 0) == ends) | _DIGIT[following]
+        following = words.characters.take(ends)
+        glued = (np.append(starts[1:], 0) == ends) | (following - np.uint8(ord("0")) < 10)
         links = np.cumsum(glued, dtype=np.int32)
         dense = (links[reach:] - links[:-reach] >= reach - 1) & (ends[reach:] - ends[:-reach] <= 3 * reach)
         for shift in range(1, reach + 1) if dense.any() else ():
@@ -59,30 +57,49 @@ def _outside_encoded_data(words: Words) -> Array:
     return keep
 
 
-def manners(words: Words, chosen: Array) -> dict[Count, Array]:
+def counted(words: Words) -> Words:
+    """The words that count as uses. No other is ever taken for a misspelling."""
+    return words.take(np.flatnonzero(_outside_encoded_data(words)))
+
+
+def manners(words: Words, chosen: Array | slice = slice(None)) -> dict[Count, Array]:
     """Which of the chosen words each of these columns counts."""
-    starts = words.starts[chosen]
-    before, after = words.characters[starts - 1], words.characters[words.ends[chosen]]
-    capital = is_upper(words.characters[starts])
+    starts, characters = words.starts[chosen], words.characters
+    before, after = characters.take(starts - 1), characters.take(words.ends[chosen])
+    capital = is_upper(characters.take(starts))
     return {
-        Count.PLAIN: ((before == SPACE) | (before == NEWLINE)) & _ENDS_PLAIN_WORD.take(after) & ~capital,
+        Count.PLAIN: among(before, b" \n") & among(after, b" \n,.:") & ~capital,
         Count.CAPITAL: capital,
         Count.JOINED: (before == ord("_")) | (before - np.uint8(ord("a")) < 26) | (after == ord("_")) | is_upper(after),
     }
 
 
-def usage_by_text(words: Words) -> FileUsage:
-    kept = np.flatnonzero(_outside_encoded_data(words))
-    starts, keys = words.starts[kept], words.keys[kept]
-    words_per_text = np.diff(np.searchsorted(starts, words.text_starts), append=len(starts))
-    texts = np.repeat(np.arange(len(words_per_text), dtype=np.uint64), words_per_text)
-    first, row = distinct(combine(keys, texts))
+def _counts(words: Words, row: Array, rows: int) -> Array:
+    """All columns in one pass: each word is counted under its mix of manners. FILES is left at 1."""
+    chosen = manners(words)
+    mixes = sum(flags.view(np.uint8) * np.uint8(1 << bit) for bit, flags in enumerate(chosen.values()))
+    by_mix = np.bincount(row * 8 + mixes, minlength=8 * rows).reshape(rows, 8)
+    counts = np.ones((rows, len(Count)), np.int32)
+    counts[:, Count.TIMES] = sum(by_mix.T)
+    for bit, column in enumerate(chosen):
+        counts[:, column] = sum(by_mix[:, mix] for mix in range(8) if mix >> bit & 1)
+    return counts
 
-    counts = np.ones((len(first), len(Count)), np.int32)
-    counts[:, Count.TIMES] = np.bincount(row, minlength=len(first))
-    for column, chosen in manners(words, kept).items():
-        counts[:, column] = np.bincount(row[chosen], minlength=len(first))
-    return FileUsage(texts[first].astype(np.int32), keys[first], words.spellings[kept[first]], counts)
+
+def usage_by_text(words: Words) -> FileUsage:
+    words = counted(words)
+    texts = words.texts
+    first, row = distinct(combine(words.keys, texts.astype(np.uint64)))
+    return FileUsage(texts[first], words.keys[first], words.take(first).spellings, _counts(words, row, len(first)))
+
+
+def total_usage(words: Words) -> tuple[Usage, Array]:
+    """The usage of words that are `counted` over all their texts, and each word's row in it."""
+    first, row = distinct(words.keys)
+    counts, bits = _counts(words, row, len(first)), len(words.text_starts).bit_length()
+    pairs = np.sort((row << bits | words.texts).astype(np.min_scalar_type(len(first) << bits)))
+    counts[:, Count.FILES] = np.bincount(pairs.compress(opens_run(pairs)) >> bits, minlength=len(first))
+    return Usage(words.keys[first], words.take(first).spellings, counts), row
 
 
 def merge(parts: Sequence[Usage | FileUsage]) -> Usage:

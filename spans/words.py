@@ -1,18 +1,29 @@
 """Texts as words with exact positions. camelCase and snake_case are split, and a contraction is one word."""
 
 import unicodedata
-from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import cache
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import cache, cached_property
 
 import numpy as np
 
-from typomine.spans.spellings import LONGEST, PREFIX_MASKS, SPELLING, Array, as_spellings, keys_of, lanes_of
+from typomine.spans.spellings import (
+    LONGEST,
+    PREFIX_MASKS,
+    SPELLING,
+    Array,
+    as_spellings,
+    combine,
+    find,
+    keys_of,
+    lanes_of,
+    spell,
+)
 
 FOREIGN = 128  # stands for any letter outside ASCII
 SEPARATOR = b"\n\n\n"
 APOSTROPHE, BACKSLASH, SPACE, NEWLINE = b"'\\ \n"
-_CONTRACTION_ENDS = keys_of(np.array([b"s", b"t", b"d", b"m", b"ll", b"re", b"ve", b"ed", b"ing", b"nt"], SPELLING))
+_CONTRACTION_ENDS = np.sort(keys_of(spell(["s", "t", "d", "m", "ll", "re", "ve", "ed", "ing", "nt"])))
 _PUNCTUATION = {"’": "'", "‘": "'", "“": '"', "”": '"', "–": "-", "—": "-", "\xa0": " ", "…": "."}
 
 
@@ -24,8 +35,35 @@ class Words:
     text_starts: Array
     starts: Array
     ends: Array
-    spellings: Array
-    keys: Array
+    lowered: Array  # the characters in lower case
+
+    @cached_property
+    def spellings(self) -> Array:
+        return _spellings(self.lowered, self.starts, self.ends)
+
+    @cached_property
+    def keys(self) -> Array:
+        """`keys_of(spellings)`. Most words fit in one lane, and are hashed without being spelled out."""
+        lengths = self.ends - self.starts
+        first_lanes = np.ndarray(len(self.lowered) - LONGEST, np.uint64, self.lowered.data, strides=(1,))[self.starts]
+        keys = combine(first_lanes & PREFIX_MASKS[:, 0].take(lengths, mode="clip"), np.zeros(1, np.uint64))
+        long = np.flatnonzero(lengths > first_lanes.itemsize)
+        keys[long] = keys_of(self.take(long).spellings)
+        return keys
+
+    @property
+    def texts(self) -> Array:
+        """Which text each word is in."""
+        sizes = np.diff(np.searchsorted(self.starts, self.text_starts), append=len(self.starts))
+        return np.repeat(np.arange(len(sizes), dtype=np.int32), sizes)
+
+    def places(self, chosen: Array) -> tuple[Array, Array, Array]:
+        """The text of each chosen word, and its start and end in that text."""
+        texts = self.text_of(chosen)
+        return texts, self.starts[chosen] - self.text_starts[texts], self.ends[chosen] - self.text_starts[texts]
+
+    def take(self, chosen: Array) -> "Words":
+        return replace(self, starts=self.starts.take(chosen), ends=self.ends.take(chosen))
 
     def text_of(self, word: Array) -> Array:
         """Which text each of these words is in."""
@@ -57,7 +95,16 @@ def is_upper(characters: Array) -> Array:
 
 
 def is_lower(characters: Array) -> Array:
-    return (characters - np.uint8(ord("a")) < 26) | (characters == FOREIGN)
+    lower: Array = (characters - np.uint8(ord("a")) < 26) | (characters == FOREIGN)
+    return lower
+
+
+def among(values: Array, wanted: Iterable[int]) -> Array:
+    """`np.isin` for a handful of bytes, where comparing with each is much faster than a table."""
+    found = np.zeros(values.shape, bool)
+    for value in wanted:
+        found |= values == int(value)
+    return found
 
 
 def _spellings(lowered: Array, starts: Array, ends: Array) -> Array:
@@ -68,9 +115,9 @@ def _spellings(lowered: Array, starts: Array, ends: Array) -> Array:
 def _blank_escapes(characters: Array) -> None:
     """Part the letter of an escape such as \\n, or roff's \\fB, from the word after it."""
     after = np.flatnonzero(characters == BACKSLASH) + 1
-    fonts = after[(characters[after] == ord("f")) & np.isin(characters[after + 1], list(b"BIRP"))]
+    fonts = after[(characters[after] == ord("f")) & among(characters[after + 1], b"BIRP")]
     characters[fonts] = characters[fonts + 1] = ord("*")
-    characters[after[np.isin(characters[after], list(b"nrt"))]] = BACKSLASH
+    characters[after[among(characters[after], b"nrt")]] = BACKSLASH
 
 
 def _edges(characters: Array) -> tuple[Array, Array, Array]:
@@ -92,7 +139,8 @@ def _edges(characters: Array) -> tuple[Array, Array, Array]:
     marks = np.flatnonzero(characters == APOSTROPHE)
     marks = marks[letter[marks - 1] & letter[marks + 1]]
     ending_lengths = np.argmin(letter[marks[:, None] + np.arange(1, 6)], axis=1)
-    letter[marks[np.isin(keys_of(_spellings(lowered, marks + 1, marks + 1 + ending_lengths)), _CONTRACTION_ENDS)]] = 1
+    endings = keys_of(_spellings(lowered, marks + 1, marks + 1 + ending_lengths))
+    letter[marks[find(_CONTRACTION_ENDS, endings) >= 0]] = True
 
     starts = np.flatnonzero(letter[1:] & (~letter[:-1] | cut[1:])) + 1
     ends = np.flatnonzero(letter[:-1] & (~letter[1:] | cut[1:])) + 1
@@ -104,6 +152,4 @@ def split_words(texts: Sequence[str]) -> Words:
     characters = np.frombuffer(joined, np.uint8)
     sizes = np.fromiter(map(len, texts), np.int64, len(texts))
     _blank_escapes(characters)
-    starts, ends, lowered = _edges(characters)
-    spellings = _spellings(lowered, starts, ends)
-    return Words(characters, np.cumsum(sizes + len(SEPARATOR)) - sizes, starts, ends, spellings, keys_of(spellings))
+    return Words(characters, np.cumsum(sizes + len(SEPARATOR)) - sizes, *_edges(characters))

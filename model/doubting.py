@@ -1,0 +1,72 @@
+"""Which words of a tree need a look: before all of it is counted, and again after some of it has changed."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from typomine.model.detector import Doubts
+from typomine.model.edits import Neighbours
+from typomine.model.index import short
+from typomine.model.lexicon import Lexicon
+from typomine.model.misspellings import at_places, suspects
+from typomine.model.proposals import concatenate
+from typomine.model.vocabulary import Vocabulary
+from typomine.spans.spellings import Array, find, keys_of
+from typomine.spans.usage import Count, Usage
+
+
+def possible_suspects(lexicon: Lexicon, usage: Usage) -> Array:
+    """Whether each word of a part of a tree could be a suspect of the whole tree.
+
+    Further uses only clear a word, except those in sentences, so all are taken to be of that sort.
+    """
+    counts = usage.counts.copy()
+    counts[:, Count.PLAIN] = counts[:, Count.TIMES]
+    vocabulary = Vocabulary(usage._replace(counts=counts))
+    possible = np.zeros(len(counts), bool)
+    possible[find(usage.keys, vocabulary.keys[suspects(lexicon, vocabulary)])] = True
+    return possible
+
+
+def _used_differently(vocabulary: Vocabulary, other: Vocabulary) -> Array:
+    rows = other.index.find(vocabulary.index.keys)
+    spellings: Array = vocabulary.spellings[(vocabulary.counts[:-1] != other.counts[rows]).any(1)]
+    return spellings
+
+
+def unsettled(lexicon: Lexicon, before: Vocabulary, after: Vocabulary, rows: Array) -> Array:
+    """Whether the evidence about each of these rows of `after` may differ from what it was in `before`.
+
+    It holds the size of the tree, the usage of the word, and the usage of its corrections: near words and known fixes.
+    """
+    if not np.array_equal(before.sizes, after.sizes):
+        return np.ones(len(rows), bool)
+    changed = np.union1d(_used_differently(before, after), _used_differently(after, before))
+    affected = np.zeros(len(rows), bool)
+    if len(changed):
+        affected[Neighbours(changed).of(after.spellings[rows])[0]] = True  # every word is near itself
+        owners, swaps = lexicon.swaps.matches(short(after.keys[rows]))
+        affected[owners[np.isin(keys_of(lexicon.swap_rights[swaps]), keys_of(changed))]] = True
+    return affected
+
+
+def chosen(doubts: Doubts, rows: Array) -> Doubts:
+    return Doubts(doubts.keys[rows], at_places(doubts.proposals, rows, np.arange(len(rows))))
+
+
+def joined(parts: Sequence[Doubts]) -> Doubts:
+    """The doubts about several sets of words that have none in common."""
+    firsts = np.cumsum([0, *(len(part.keys) for part in parts)])
+    proposals = [part._replace(place=part.place + first) for (_, part), first in zip(parts, firsts, strict=False)]
+    keys = np.concatenate([np.zeros(0, np.uint64), *(part.keys for part in parts)])
+    return chosen(Doubts(keys, concatenate(proposals)), np.argsort(keys))
+
+
+def differing(before: Doubts, after: Doubts) -> Array:
+    """The sorted keys of the words whose proposals are not the same in both."""
+
+    def rows(doubts: Doubts) -> set[tuple[int, bytes, bytes]]:
+        place, _, right, evidence = doubts.proposals
+        return set(zip(doubts.keys[place].tolist(), right.tolist(), map(bytes, evidence), strict=True))
+
+    return np.array(sorted({key for key, _, _ in rows(before) ^ rows(after)}), np.uint64)

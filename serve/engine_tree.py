@@ -1,0 +1,150 @@
+"""Bringing what is known of a tree up to date. A scan without a cache starts from knowing nothing."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+
+from typomine.model import doubting
+from typomine.model.checker import Checker
+from typomine.model.detector import WORDS_PER_CALL, Doubts
+from typomine.model.findings import Finding
+from typomine.model.misspellings import suspects
+from typomine.model.vocabulary import Vocabulary, scoped
+from typomine.serve import engine_survey
+from typomine.serve.engine_survey import UNTRUSTED, File, Survey, batches_of, document_of, look_at, read, survey
+from typomine.serve.engine_workers import in_parallel
+from typomine.spans.spellings import Array, find
+from typomine.spans.usage import Usage, merge
+
+MERGED_AT_ONCE = 64  # batches
+SURVEY_SHARE = 0.2  # of the work, for the progress shown
+
+
+@dataclass(frozen=True)
+class Tree:
+    surveys: list[Survey] = field(default_factory=list)
+    usage: Usage = field(default_factory=lambda: merge([]))
+    doubts: Doubts = field(default_factory=lambda: doubting.joined([]))
+    findings: dict[str, list[Finding]] = field(default_factory=dict)  # of the files that have any
+
+    @property
+    def files(self) -> dict[str, File]:
+        return {file.path: file for batch in self.surveys for file in batch.files}
+
+
+class _Job(NamedTuple):
+    file: File
+    doubted: Array  # the start, end and row in the doubts of each doubtful word
+
+
+@dataclass
+class Updater:
+    checker: Checker
+    min_confidence: float | None
+    quick: bool
+    workers: int
+    progress: Callable[[float], None]  # is given the share done
+    disturbed: list[File] = field(default_factory=list)  # they changed between the passes, which spoils the tree
+
+    def updated(self, old: Tree, paths: Sequence[str]) -> Tree:
+        """`old` itself if nothing has changed."""
+        known = old.files
+        files = {file.path: _recognised(file, known.get(file.path)) for file in look_at(paths)}
+        if files == known:
+            return old
+        surveys, usage = self._surveyed(old, files)
+        doubts, revised = self._screened(old, usage)
+        jobs = [job for batch in surveys for job in _jobs(batch, known, doubts, revised)]
+        findings = {path: found for path, found in old.findings.items() if path in files}
+        findings |= dict.fromkeys((job.file.path for job in jobs), [])  # noqa: RUF024 (none is ever added to)
+        findings |= self._judged([job for job in jobs if len(job.doubted) or not self.quick], doubts)
+        return Tree(surveys, usage, doubts, {path: found for path, found in findings.items() if found})
+
+    def _surveyed(self, old: Tree, files: dict[str, File]) -> tuple[list[Survey], Usage]:
+        """A batch is counted again if any of its files has changed, or if it is small, so that crumbs get swept up."""
+        surveys, parts = [], [old.usage]
+
+        def add(usage: Usage) -> None:
+            parts.append(usage)
+            if len(parts) > MERGED_AT_ONCE:
+                parts[:] = [merge(parts)]
+
+        for batch in old.surveys:
+            unchanged = all(_same(file, files.get(file.path)) for file in batch.files)
+            if unchanged and 2 * sum(file.size for file in batch.files) >= engine_survey.BATCH_BYTES:
+                surveys.append(batch._replace(files=[files[file.path] for file in batch.files]))
+            else:
+                add(batch.negated_usage)
+        covered = {file.path for batch in surveys for file in batch.files}
+        waiting = [file for file in files.values() if file.path not in covered]
+        lexicon, batches = self.checker.detector.lexicon, batches_of(waiting)
+        results = in_parallel(lambda cut: survey(lexicon, [*map(read, waiting[cut])]), batches, self.workers)
+        for cut, (batch, usage) in zip(batches, results, strict=True):
+            surveys.append(batch)
+            add(usage)
+            self.progress(SURVEY_SHARE * cut.stop / len(waiting))
+        return surveys, merge(parts)
+
+    def _screened(self, old: Tree, usage: Usage) -> tuple[Doubts, Array]:
+        """The doubts, and the keys of the words about which they are not what they were."""
+        detector, vocabulary = self.checker.detector, Vocabulary(usage)
+        rows = suspects(detector.lexicon, vocabulary)
+        unsettled = doubting.unsettled(detector.lexicon, Vocabulary(old.usage), vocabulary, rows)
+        settled = find(vocabulary.index.keys[rows[~unsettled]], old.doubts.keys) >= 0
+        kept, dropped = (doubting.chosen(old.doubts, np.flatnonzero(flags)) for flags in (settled, ~settled))
+        rows = rows[unsettled]
+        shares = [rows[first : first + WORDS_PER_CALL] for first in range(0, len(rows), WORDS_PER_CALL)]
+        # The first share builds the indexes, which the workers then inherit.
+        parts = [detector.doubts(vocabulary, share) for share in shares[:1]]
+        parts += in_parallel(lambda share: detector.doubts(vocabulary, share), shares[1:], self.workers)
+        fresh = doubting.joined(parts)
+        return doubting.joined([kept, fresh]), doubting.differing(dropped, fresh) if old.surveys else fresh.keys
+
+    def _judged(self, jobs: list[_Job], doubts: Doubts) -> Iterator[tuple[str, list[Finding]]]:
+        batches = batches_of([job.file for job in jobs])
+        results = in_parallel(lambda cut: self._judge(jobs[cut], doubts), batches, self.workers)
+        for cut, (found, disturbed) in zip(batches, results, strict=True):
+            self.disturbed += disturbed
+            self.progress(SURVEY_SHARE + (1 - SURVEY_SHARE) * cut.stop / len(jobs))
+            yield from zip((job.file.path for job in jobs[cut]), found, strict=True)
+
+    def _judge(self, jobs: list[_Job], doubts: Doubts) -> tuple[list[list[Finding]], list[File]]:
+        documents, doubted, disturbed = [], [], []
+        for job in jobs:
+            content = read(job.file)
+            if content[0].digest != job.file.digest:
+                batch, _ = survey(self.checker.detector.lexicon, [content])
+                [job] = _jobs(batch, {}, doubts, doubts.keys)
+                disturbed.append(job.file)
+            documents.append(document_of(*content))
+            doubted.append(job.doubted)
+        numbers = np.repeat(np.arange(len(jobs)), list(map(len, doubted)))
+        places = np.column_stack([numbers, np.concatenate(doubted)])
+        return self.checker.check_in_tree(documents, places, doubts, self.min_confidence, self.quick), disturbed
+
+
+def _recognised(file: File, known: File | None) -> File:
+    """The file with its digest, if it was there before. It is read only if its stamp does not vouch for it."""
+    if known is None:
+        return file
+    return known if file.stamp == known.stamp != UNTRUSTED else read(file)[0]
+
+
+def _same(file: File, other: File | None) -> bool:
+    return other is not None and file.digest == other.digest
+
+
+def _jobs(batch: Survey, known: dict[str, File], doubts: Doubts, revised: Array) -> list[_Job]:
+    """The files of a batch that are new, have changed, or use a word whose doubts were revised."""
+    keys, sightings = scoped(batch.tally["key"], np.zeros(1, int)), batch.sightings
+    due = set(sightings["file"][(find(revised, keys) >= 0)[sightings["row"]]].tolist())
+    due.update(number for number, file in enumerate(batch.files) if not _same(file, known.get(file.path)))
+    if not due:
+        return []
+    rows = find(doubts.keys, keys)[sightings["row"]]
+    rows, sightings = rows[rows >= 0], sightings[rows >= 0]
+    doubted = np.stack([sightings["start"], sightings["start"] + sightings["length"], rows], 1)
+    edges = np.searchsorted(sightings["file"], np.arange(len(batch.files) + 1)).tolist()
+    return [_Job(batch.files[number], doubted[edges[number] : edges[number + 1]]) for number in sorted(due)]
