@@ -23,7 +23,7 @@ ONE = "The client will recieve the data from the server.\n"
         (["pipe"], "pipe: not checked: not a regular file"),
         (["--model", "nowhere"], "nowhere"),
         (["--since", "main"], "not a git repository"),
-        (["--min-confidence", "nan"], "min-confidence"),
+        (["--min-confidence", "nan"], "minimum confidence"),
         (["--spans", "docs"], "did you mean 'doc'"),
         (["--baseline", "none.json"], "cannot read the baseline none.json"),
         (["--fix", "--diff"], "--fix cannot be used with --diff"),
