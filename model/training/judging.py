@@ -61,7 +61,7 @@ def judge_batch(sampler: Sampler, sites: int, buckets: int, random: np.random.Ge
     return _tensors(judge_inputs(batch.corpus, batch.proposals, buckets, opens) | _answers(batch, opens))
 
 
-def _loss(logits: Tensor, sites: Tensor, correct: Tensor, source: Tensor, marked: Tensor) -> Tensor:
+def site_loss(logits: Tensor, sites: Tensor, correct: Tensor, source: Tensor, marked: Tensor) -> Tensor:
     def by_site(values: Tensor) -> Tensor:
         return torch.zeros_like(marked).index_add(0, sites, values.float())
 
@@ -73,13 +73,18 @@ def _loss(logits: Tensor, sites: Tensor, correct: Tensor, source: Tensor, marked
     return torch.where((source == Source.STANDING) | (source == Source.REVIEWED_RIGHT), left_alone, missed).mean()
 
 
+def groups_of(evidence: Tensor) -> Tensor:
+    """Each proposal's kind, apart for misspellings and for mistakes of context."""
+    return 2 * evidence[:, COLUMNS["kind"].start].long() + (evidence[:, COLUMNS["written_usage"].start] > 0)
+
+
 class Screening(nn.Module):
     def __init__(self, network: TypomineModel) -> None:
         super().__init__()
         self.screen = network.screen
 
     def forward(self, evidence: Tensor, **answers: Tensor) -> Tensor:
-        return _loss(self.screen(evidence), **answers)
+        return site_loss(self.screen(evidence), **answers)
 
 
 class Judging(nn.Module):
@@ -90,7 +95,6 @@ class Judging(nn.Module):
         self.excess = nn.Embedding.from_pretrained(torch.zeros(2 * len(Kind), 1), freeze=False)
 
     def forward(self, correct: Tensor, source: Tensor, marked: Tensor, **inputs: Tensor) -> Tensor:
-        sites, evidence = inputs["sites"], inputs["evidence"]
-        group = 2 * evidence[:, COLUMNS["kind"].start].long() + (evidence[:, COLUMNS["written_usage"].start] > 0)
-        excess = self.excess(group)[:, 0] * (source < Source.REVIEWED_RIGHT)[sites]
-        return _loss(self.network(**inputs) + excess, sites, correct, source, marked)
+        sites = inputs["sites"]
+        excess = self.excess(groups_of(inputs["evidence"]))[:, 0] * (source < Source.REVIEWED_RIGHT)[sites]
+        return site_loss(self.network(**inputs) + excess, sites, correct, source, marked)

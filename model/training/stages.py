@@ -25,6 +25,7 @@ from typomine.model.training.reviews import reviewed
 from typomine.spans.spellings import Array
 
 MISSPELLINGS_LOST = 0.01  # the share of real misspellings that the screen may drop
+HIGHEST_FLOOR = -1.0  # a few easy examples must not set a floor that drops likely mistakes
 SCREEN_WEIGHTS = {Source.STANDING: 0.4, Source.FIXED: 1.5}
 # The judge starts mostly on made-up mistakes, which are plenty, and ends mostly on real ones.
 EARLY_WEIGHTS, LATE_WEIGHTS = {Source.FIXED: 0.7}, {Source.FIXED: 2.0, Source.MADE_UP: 0.6}
@@ -107,4 +108,4 @@ class Training:
 
 
 def _quantile(odds: Array, share: float) -> float:
-    return round(float(np.quantile(odds, share)), 2) if len(odds) else -10.0
+    return min(round(float(np.quantile(odds, share)), 2), HIGHEST_FLOOR) if len(odds) else -10.0
