@@ -1,13 +1,15 @@
 """`typomine evaluate`."""
 
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 from typer import Option
 
 from typomine.errors import needs_extra
+from typomine.model.findings import Finding
 
 
 def evaluate(
@@ -24,17 +26,19 @@ def evaluate(
         from typomine.model.evaluation.measuring import measure
         from typomine.model.evaluation.report import save, summary
     from typomine.model.checker import Checker
-    from typomine.model.findings import Finding
-    from typomine.serve.engine import EngineOptions, check_files
     from typomine.serve.reports.escaping import printable
 
-    def scan(paths: Sequence[str], min_confidence: float | None) -> list[Finding]:
-        options = EngineOptions(model=model, device=device, min_confidence=min_confidence, cache=False)
-        return [finding for result in check_files(paths, options) for finding in result.findings]
-
     Checker(model, device=device)  # to fail now if it does not load
-    evaluation = measure(data, model, scan, with_peers=peers)
+    evaluation = measure(data, model, partial(scan_files, model=model, device=device), with_peers=peers)
     for line in summary(evaluation):
         typer.echo(printable(line))
     save(evaluation, out)
     typer.echo("\n" + printable(f"The figures and the plot are in {out}"))
+
+
+def scan_files(paths: Sequence[str], min_confidence: float | None, **options: Any) -> list[Finding]:
+    """A scan that no settings file and no cache can affect."""
+    from typomine.serve.engine import EngineOptions, check_files
+
+    results = check_files(paths, EngineOptions(min_confidence=min_confidence, cache=False, **options))
+    return [finding for result in results for finding in result.findings]

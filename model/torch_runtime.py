@@ -21,13 +21,16 @@ def load_network(folder: Path) -> TypomineModel:
 
 class TorchRuntime:
     def __init__(self, network: TypomineModel) -> None:
-        self.network = network.eval()
+        self.network = network.train(False)
         self.sites_per_call = 256 if network.device.type == "cpu" else 8192
 
     @classmethod
     def load(cls, folder: Path, device: str) -> "TorchRuntime":
         if not torch.cuda.is_available():
             raise TypomineError("torch finds no CUDA device; leave out --device to run on the CPU")
+        known = ["cuda", *(f"cuda:{index}" for index in range(torch.cuda.device_count()))]
+        if device not in known:
+            raise TypomineError(f"unknown device {device!r}; choose one of: cpu, {', '.join(known)}")
         network = load_network(folder)
         torch.nn.Module.to(network, device)
         return cls(network)

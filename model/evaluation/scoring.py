@@ -63,7 +63,7 @@ class Tally:
     def curve(self, thresholds: list[float]) -> list[dict[str, Any]]:
         """In prose, taking every alarm in today's text as false."""
         hits, alarms = np.array([each.confidence for each in self.outcomes if each.in_prose]), np.array(self.alarms)
-        counts = ((least, np.sum(hits >= least), np.sum(alarms >= least)) for least in thresholds)
+        counts = ((least, int(np.sum(hits >= least)), int(np.sum(alarms >= least))) for least in thresholds)
         return [
             {"min_confidence": least, "recall": share(found, len(hits)), "precision": share(found, found + false)}
             for least, found, false in counts

@@ -19,7 +19,7 @@ from typomine.model.thresholds import Thresholds
 from typomine.model.torch_runtime import TorchRuntime, load_network
 from typomine.model.training.examples import Examples, Source, merged
 from typomine.model.training.export import export
-from typomine.model.training.judging import Sampler, _loss, judge_batch
+from typomine.model.training.judging import Sampler, site_loss, judge_batch
 from typomine.model.training.noise import Slips
 from typomine.model.training.own_words import with_own_words
 from typomine.model.training.recipe import Adaptation
@@ -62,7 +62,8 @@ class Anchored(nn.Module):
 
     def train(self, mode: bool = True) -> "Anchored":
         super().train(mode)
-        self.base.eval()
+        self.base.train(False)
+        self.network.training = False  # no dropout, whose noise would count as drift; its parts stay in training mode
         return self
 
     def fit_offsets(self, correct: Tensor, source: Tensor, marked: Tensor, **inputs: Tensor) -> None:
@@ -72,7 +73,7 @@ class Anchored(nn.Module):
         optimizer = torch.optim.Adam([offsets], 0.1)
         for _ in range(150):
             optimizer.zero_grad()
-            _loss(logits + offsets[groups], inputs["sites"], correct, source, marked).backward()
+            site_loss(logits + offsets[groups], inputs["sites"], correct, source, marked).backward()
             optimizer.step()
         self.offsets.copy_(offsets.detach())
 
@@ -83,7 +84,7 @@ class Anchored(nn.Module):
         reported = torch.zeros_like(marked).index_add(0, sites, original.exp()) > 1
         taught = torch.where((reported & (source == Source.STANDING))[sites], original, logits)
         drift = functional.smooth_l1_loss(logits, original)
-        return _loss(taught + offsets, sites, correct, source, marked) + self.anchor * drift
+        return site_loss(taught + offsets, sites, correct, source, marked) + self.anchor * drift
 
 
 class Adapting:

@@ -11,7 +11,7 @@ LONGEST_WAIT = timedelta(hours=12)  # of the other processes, while the main one
 def has_fast_bf16() -> bool:
     """Hardware without it emulates bf16, which is some 30 times slower than fp32."""
     if torch.cuda.is_available():
-        return torch.cuda.is_bf16_supported(including_emulation=False)
+        return bool(torch.cuda.is_bf16_supported(including_emulation=False))
     capabilities = torch.cpu.get_capabilities()
     return bool(capabilities.get("avx512_bf16") or capabilities.get("amx_bf16"))
 

@@ -71,10 +71,8 @@ def _optimizers(task: nn.Module, stage: Stage) -> list[torch.optim.Optimizer]:
     rest = [weight for weight in task.parameters() if id(weight) not in taken]
     rate, decay = stage.learning_rate, stage.weight_decay
     groups: list[dict[str, Any]] = [{"params": tables, "lr": rate * EMBEDDING_RATE}, {"params": rest}]
-    return [
-        Muon(matrices, rate, decay),
-        torch.optim.AdamW(groups, rate, betas=(0.9, 0.99), weight_decay=0, fused=True),
-    ]
+    adam = torch.optim.AdamW(groups, rate, betas=(0.9, 0.99), weight_decay=0, fused=True)
+    return [Muon(matrices, rate, decay), adam] if matrices else [adam]
 
 
 def _resume(checkpoint: Path, task: nn.Module, optimizers: list[torch.optim.Optimizer], device: Any) -> _Progress:
