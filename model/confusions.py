@@ -4,116 +4,80 @@ from typing import NamedTuple
 
 import numpy as np
 
-from typomine.model.evidence import Surroundings, first_and_last, pair_evidence
+from typomine.model.evidence import Surroundings, pair_evidence
 from typomine.model.index import short
-from typomine.model.lexicon import PRIOR_SCALE, Fact, is_suspect
-from typomine.model.phrases import LEVELS_PER_E, levels_of, pair_keys, triple_keys
+from typomine.model.lexicon import is_suspect
+from typomine.model.pair_odds import gains
+from typomine.model.phrases import levels_of, pair_keys, triple_keys
 from typomine.model.proposals import COLUMNS, Kind, Proposals
 from typomine.spans.kinds import Span
 from typomine.spans.reading import Case, Gap, Style
-from typomine.spans.spellings import SPELLING, Array, distinct, keys_of, letters_of, opens_run, ranges
-from typomine.spans.words import SPACE
+from typomine.spans.spellings import SPELLING, Array, keys_of, letters_of, ranges
+from typomine.spans.words import SPACE, among
 
 FAMILIAR_TRIPLE = 4  # a level of the phrase table: some 20 sightings, too many for a slip
 LEAST_GAIN = -7.5  # log-odds by word pairs alone, below which a proposal is dropped unseen
-_STANDS_FREE = np.isin(np.arange(128), [Gap.BREAK, Gap.SPACE, Gap.PUNCTUATION, Gap.LINE, Gap.WIDE])
-_MAY_PRECEDE = np.isin(np.arange(128), list(b' ("*[>'))
-_MAY_FOLLOW = np.isin(np.arange(128), list(b' ,.:;)"*]!?\\<'))
+_STANDS_FREE = (Gap.BREAK, Gap.SPACE, Gap.PUNCTUATION, Gap.LINE, Gap.WIDE)
+_MAY_PRECEDE = b' ("*[>'
+_MAY_FOLLOW = b' ,.:;)"*]!?\\<'
 
 
-class _Terms(NamedTuple):
-    keys: Array
-    uses: Array
-
-    def take(self, rows: Array) -> "_Terms":
-        return _Terms(self.keys.take(rows), self.uses.take(rows))
-
-
-class _PairOdds:
-    """How often a word would be seen between two others, going by pairs of words. All values are logarithms."""
-
-    def __init__(self, surroundings: Surroundings) -> None:
-        self.lexicon = surroundings.lexicon
-        self.total = np.float32(np.log(self.lexicon.prose_words + 1))
-
-    def uses(self, keys: Array, facts: Array) -> Array:
-        return np.where(keys == 0, self.total - 2, facts[:, Fact.IN_PROSE] * np.float32(np.log(2) / 2))
-
-    def pair(self, first: _Terms, second: _Terms) -> Array:
-        level = levels_of(self.lexicon.phrases, pair_keys(first.keys, second.keys))
-        unseen = np.minimum(first.uses + second.uses - self.total, 0) - np.float32(0.7)
-        seen: Array = level / np.float32(LEVELS_PER_E) + unseen * (level == 0)
-        return seen
-
-    def fit(self, left: _Terms, first: _Terms, last: _Terms, right: _Terms, empty: Array, two: Array) -> Array:
-        """With the words from `first` to `last` in between: none in the rows `empty`, and two in the rows `two`."""
-        score: Array = self.pair(left, first) + (self.pair(last, right) - last.uses)
-        score[empty] = self.pair(left.take(empty), right.take(empty))
-        score[two] += self.pair(first.take(two), last.take(two)) - first.uses[two]
-        return score
+class _Candidates(NamedTuple):
+    place: Array  # for each site
+    width: Array
+    site: Array  # for each candidate
+    swap: Array  # its row of the swap table
 
 
-def _unfamiliar(surroundings: Surroundings, checked: Array) -> tuple[Array, Array]:
+def _unfamiliar(surroundings: Surroundings, style: Array, checked: Array) -> tuple[Array, Array]:
     """The plain words of sentences whose triple is not a common one, and the gaps between two such words."""
-    words, style = surroundings.corpus.words, surroundings.corpus.style.T.copy()
-    spaced_before, spaced_after = style[Style.GAP_BEFORE] == Gap.SPACE, style[Style.GAP_AFTER] == Gap.SPACE
-    plain = checked & (words > 0) & (style[Style.CASE] != Case.UPPER) & (spaced_before | spaced_after)
-    plain &= _STANDS_FREE[style[Style.GAP_BEFORE]] & _STANDS_FREE[style[Style.GAP_AFTER]]
-    plain &= _MAY_PRECEDE[style[Style.HEAD]] & _MAY_FOLLOW[style[Style.TAIL]]
-    keys = surroundings.keys
-    triples = triple_keys(np.roll(keys, 1) * spaced_before, keys, np.roll(keys, -1) * spaced_after)
-    odd = levels_of(surroundings.lexicon.phrases, triples) < FAMILIAR_TRIPLE + 3 * ~(spaced_before & spaced_after)
+    words, keys, spaced = surroundings.corpus.words, surroundings.keys, surroundings.spaced
+    spaced_before, spaced_after = spaced[Style.GAP_BEFORE], spaced[Style.GAP_AFTER]
+    plain = checked & (words > 0) & (style[Style.CASE] != Case.UPPER.value) & (spaced_before | spaced_after)
+    plain &= among(style[Style.GAP_BEFORE], _STANDS_FREE) & among(style[Style.GAP_AFTER], _STANDS_FREE)
+    plain &= among(style[Style.HEAD], _MAY_PRECEDE) & among(style[Style.TAIL], _MAY_FOLLOW)
+    at, odd = np.flatnonzero(plain), np.zeros_like(plain)
+    before, after = spaced_before.take(at), spaced_after.take(at)
+    triples = triple_keys(keys.take(at - 1) * before, keys.take(at), keys.take(at + 1, mode="wrap") * after)
+    odd[at] = levels_of(surroundings.lexicon.phrases, triples) < FAMILIAR_TRIPLE + np.uint8(3) * ~(before & after)
     gaps = plain & spaced_before & np.roll(plain, 1) & (odd | np.roll(odd, 1))
-    return np.flatnonzero(plain & odd), np.flatnonzero(gaps)
+    return np.flatnonzero(odd), np.flatnonzero(gaps)
 
 
-def _candidates(surroundings: Surroundings, singles: Array, gaps: Array) -> tuple[Array, Array, Array]:
-    """The place, width and row of the swap table of everything that is worth weighing."""
-    lexicon, words, keys = surroundings.lexicon, surroundings.corpus.words, surroundings.keys
-    table = short(surroundings.distinct_keys)
+def _candidates(surroundings: Surroundings, singles: Array, gaps: Array) -> _Candidates:
+    """Everything that is worth weighing."""
+    lexicon, keys = surroundings.lexicon, surroundings.keys
+    table, words = short(surroundings.distinct_keys), surroundings.corpus.words.take(singles)
     first = np.searchsorted(lexicon.swap_keys, table)
     counts = (np.searchsorted(lexicon.swap_keys, table, "right") - first) * ~is_suspect(surroundings.facts)
-    swapped, swaps = ranges(first[words[singles]], counts[words[singles]])
-    joined, joins = lexicon.swaps.matches(short(pair_keys(keys[gaps - 1], keys[gaps])))
+    swapped, swaps = ranges(first.take(words), counts.take(words))
+    before, after = keys.take(gaps - 1), keys.take(gaps)
+    joined, joins = lexicon.swaps.matches(short(pair_keys(before, after)))
 
     # A word is only missing where people have written it between these two.
     fillers = np.flatnonzero(lexicon.swap_keys[:100] == 0)
-    triples = triple_keys(keys[gaps - 1, None], keys_of(lexicon.swap_rights[fillers]), keys[gaps, None])
-    filled, filler = np.nonzero(levels_of(lexicon.phrases, triples.ravel()).reshape(triples.shape))
-    places = singles[swapped], gaps[joined] - 1, gaps[filled]
-    widths = np.repeat(np.array([1, 2, 0], np.int8), list(map(len, places)))
-    return np.concatenate(places), widths, np.concatenate([swaps, joins, fillers[filler]])
-
-
-def _gains(surroundings: Surroundings, place: Array, width: Array, swaps: Array) -> Array:
-    lexicon, odds = surroundings.lexicon, _PairOdds(surroundings)
-    word_keys, words = surroundings.distinct_keys, surroundings.corpus.words
-    word_uses = odds.uses(word_keys, surroundings.facts)
-    opens = opens_run(place) | opens_run(width)
-    site, place, width = np.cumsum(opens) - 1, place[opens], width[opens]
-    end = place + width - 1
-    sides = surroundings.side(place, -1, Style.GAP_BEFORE)[0], surroundings.side(end, 1, Style.GAP_AFTER)[0]
-    left, right, first, last = (_Terms(word_keys[at], word_uses[at]) for at in (*sides, words[place], words[end]))
-    as_written = odds.fit(left, first, last, right, np.flatnonzero(width == 0), np.flatnonzero(width == 2))
-
-    once, row = distinct(swaps.astype(np.uint64) << np.uint64(32))
-    halves = [keys_of(half) for half in first_and_last(lexicon.swap_rights[swaps[once]])]
-    first, last = (_Terms(keys, odds.uses(keys, lexicon.facts_of(keys))).take(row) for keys in halves)
-    empty, two = np.flatnonzero(first.keys == 0), np.flatnonzero(first.keys != last.keys)
-    gains: Array = odds.fit(left.take(site), first, last, right.take(site), empty, two) - as_written.take(site)
-    return gains - lexicon.swap_priors.take(swaps) / np.float32(PRIOR_SCALE)
+    filled = [
+        gaps.compress(levels_of(lexicon.phrases, triple_keys(before, filler, after)) > 0)
+        for filler in keys_of(lexicon.swap_rights[fillers])[:, None]
+    ]
+    place = np.concatenate([singles, gaps[joined] - 1, *filled])
+    width = np.repeat(np.array([1, 2, 0], np.int8), [len(singles), len(joined), sum(map(len, filled))])
+    site = np.append(swapped, np.arange(len(singles), len(place)))
+    return _Candidates(place, width, site, np.concatenate([swaps, joins, fillers.repeat([*map(len, filled)])]))
 
 
 def propose_in_context(surroundings: Surroundings) -> Proposals:
     lexicon, (spellings, words, style) = surroundings.lexicon, surroundings.corpus
-    checked = style[:, Style.SPAN] != Span.CODE
-    place, width, swaps = _candidates(surroundings, *_unfamiliar(surroundings, checked))
+    style = style.T.copy()
+    checked = style[Style.SPAN] != Span.CODE.value
+    place, width, site, swaps = _candidates(surroundings, *_unfamiliar(surroundings, style, checked))
     # People double words so often that some doubled ones are familiar, so these are all proposed.
-    doubled = checked & (words == np.roll(words, 1)) & (style[:, Style.GAP_BEFORE] == Gap.SPACE)
-    doubled &= np.roll(_STANDS_FREE[style[:, Style.GAP_BEFORE]], 1) & _STANDS_FREE[style[:, Style.GAP_AFTER]]
-    kept = (_gains(surroundings, place, width, swaps) > LEAST_GAIN) & ~(doubled | np.roll(doubled, -1))[place]
+    doubled = checked & (words == np.roll(words, 1)) & surroundings.spaced[Style.GAP_BEFORE]
+    doubled &= np.roll(among(style[Style.GAP_BEFORE], _STANDS_FREE), 1) & among(style[Style.GAP_AFTER], _STANDS_FREE)
+    kept = np.flatnonzero(gains(surroundings, place, width, site, swaps) > LEAST_GAIN)
+    kept = kept[~(doubled | np.roll(doubled, -1))[place[site[kept]]]]
     repeats = np.flatnonzero(doubled)
-    place, width = np.append(place[kept], repeats), np.append(width[kept], np.ones(len(repeats), np.int8))
+    place, width = np.append(place[site[kept]], repeats), np.append(width[site[kept]], np.ones(len(repeats), np.int8))
     order = np.argsort(3 * place + width, kind="stable")
     place, width, swaps = place[order], width[order], np.append(swaps[kept], np.full(len(repeats), -1))[order]
 

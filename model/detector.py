@@ -7,25 +7,25 @@ from typing import NamedTuple
 
 import numpy as np
 
-from typomine.data_pipeline.corpus import Corpus, corpus_of
+from typomine.data_pipeline.corpus import Corpus
 from typomine.errors import TypomineError
 from typomine.model.confusions import propose_in_context
-from typomine.model.evidence import Surroundings
+from typomine.model.evidence import WINDOW, Surroundings
 from typomine.model.inputs import judge_inputs
 from typomine.model.lexicon import Lexicon
 from typomine.model.misspellings import at_places, propose_spellings, suspects
+from typomine.model.passages import Passages, around_words, sentences_of
 from typomine.model.proposals import SHORTLIST, Kind, Proposals, best_rows, concatenate, shortlist, site_odds
 from typomine.model.runtime import runtime_for, screened
 from typomine.model.thresholds import Thresholds
 from typomine.model.vocabulary import Vocabulary
-from typomine.spans.kinds import Span
 from typomine.spans.layout import Layout
-from typomine.spans.reading import Reading, read
-from typomine.spans.skips import is_skipped
 from typomine.spans.spellings import Array, find
 
 SHIPPED = Path(__file__).with_name("shipped")
 WORDS_PER_CALL = 4000
+PLACES_PER_CALL = 200_000  # these two bound the memory that a huge file takes
+_MARGIN = WINDOW + 3  # places beyond which nothing bears on a site
 
 
 class Doubts(NamedTuple):
@@ -45,14 +45,6 @@ class Verdict(NamedTuple):
     rights: list[str]  # in lower case, best first
     confidence: float
     first_confidence: float  # that it is wrong and the first of `rights` is its fix
-
-
-class _Passage(NamedTuple):
-    """A text that is read once, and each document and offset at which it stands."""
-
-    text: str
-    span: int
-    homes: list[tuple[int, int]]
 
 
 class Detector:
@@ -80,37 +72,33 @@ class Detector:
 
     def misspellings(self, layouts: Sequence[Layout], doubted: Array, doubts: Doubts, least: float) -> list[Verdict]:
         """Judge doubtful words where they stand. Each row of `doubted` is a layout, start, end and row of `doubts`."""
-        passages: dict[tuple[str, int, int, int], _Passage] = {}
-        for document, start, end, row in doubted.tolist():
-            layout = layouts[document]
-            first, last, span = layout.at(start)
-            if span is not Span.DATA and not is_skipped(layout.text, start, end, span):
-                text = layout.text[first:last]
-                passage = passages.setdefault((text, span, start - first, row), _Passage(text, span, []))
-                passage.homes.append((document, first))
-        if not passages:
-            return []
-        reading = _read(list(passages.values()))
-        offsets, rows = np.array([key[2:] for key in passages]).T
-        at = find(reading.words.starts, reading.words.text_starts + offsets)
-        rows, at = rows[at >= 0], at[at >= 0]
-        corpus, origins = corpus_of(reading)
-        proposals = at_places(doubts.proposals, rows, at + reading.paragraph[at])
-        judged = self._judge(Surroundings(self.lexicon, corpus), proposals, self.thresholds.word_floor)
-        return list(self._verdicts(list(passages.values()), reading, origins, *judged, least))
+        verdicts: list[Verdict] = []
+        for first in range(0, len(doubted), WORDS_PER_CALL):
+            passages, offsets, rows = around_words(layouts, doubted[first : first + WORDS_PER_CALL])
+            if len(rows):
+                reading = passages.reading
+                at = find(reading.words.starts, reading.words.text_starts + offsets)
+                rows, at = rows[at >= 0], at[at >= 0]
+                proposals = at_places(doubts.proposals, rows, at + reading.paragraph[at])
+                surroundings = Surroundings(self.lexicon, passages.corpus)
+                judged = self._judge(surroundings, proposals, self.thresholds.word_floor)
+                verdicts += self._verdicts(passages, *judged, least)
+        return verdicts
 
     def mistakes_in_context(self, layouts: Sequence[Layout], least: float) -> list[Verdict]:
         """Judge the sentences. The result for a text depends on nothing but that text."""
-        passages: dict[tuple[str, int], _Passage] = {}
-        for document, layout in enumerate(layouts):
-            for start, end, span in layout.sentences():
-                key = layout.text[start:end], span
-                (passages.get(key) or passages.setdefault(key, _Passage(*key, []))).homes.append((document, start))
-        reading = _read(list(passages.values()))
-        corpus, origins = corpus_of(reading)
-        surroundings = Surroundings(self.lexicon, corpus)
-        judged = self._judge(surroundings, propose_in_context(surroundings), self.thresholds.context_floor)
-        return list(self._verdicts(list(passages.values()), reading, origins, *judged, least))
+        passages = sentences_of(layouts)
+        verdicts: list[Verdict] = []
+        for first in range(0, len(passages.corpus.words), PLACES_PER_CALL):
+            start = max(first - _MARGIN, 0)
+            surroundings = Surroundings(self.lexicon, passages.stretch(start, first + PLACES_PER_CALL + _MARGIN))
+            proposals = propose_in_context(surroundings)
+            own = np.searchsorted(proposals.place + start, [first, first + PLACES_PER_CALL])
+            proposals, logits = self._judge(
+                surroundings, proposals.take(np.arange(*own)), self.thresholds.context_floor
+            )
+            verdicts += self._verdicts(passages, proposals._replace(place=proposals.place + start), logits, least)
+        return verdicts
 
     def _judge(self, surroundings: Surroundings, proposals: Proposals, floor: float) -> tuple[Proposals, Array]:
         if not len(proposals.place):
@@ -131,15 +119,7 @@ class Detector:
             logits.append(self.runtime.judge(inputs)[1:])
         return np.concatenate(logits)
 
-    def _verdicts(
-        self,
-        passages: list[_Passage],
-        reading: Reading,
-        origins: Array,
-        proposals: Proposals,
-        logits: Array,
-        least: float,
-    ) -> Iterator[Verdict]:
+    def _verdicts(self, passages: Passages, proposals: Proposals, logits: Array, least: float) -> Iterator[Verdict]:
         order = best_rows(np.cumsum(proposals.opens_site), logits, SHORTLIST)
         proposals, logits = proposals.take(order), logits[order]
         opens = proposals.opens_site
@@ -149,21 +129,10 @@ class Detector:
         edges = np.append(np.flatnonzero(opens), len(opens))
         chosen = np.flatnonzero(confidence[edges[:-1]] >= least)
         first = edges[chosen]
-        word, width = origins[proposals.place[first]], proposals.width[first]
-        passage = reading.words.text_of(word)
-        starts = reading.words.starts[word]
-        ends = np.where(width > 0, reading.words.ends[word + (width > 1)], starts)
-        base = reading.words.text_starts[passage]
-        for row, stop, index, start, end in np.stack(
-            [first, edges[chosen + 1], passage, starts - base, ends - base], 1
-        ).tolist():
+        places = passages.places(proposals.place[first], proposals.width[first])
+        for row, stop, index, start, end in np.stack([first, edges[chosen + 1], *places], 1).tolist():
             rights = [proposals.right[each].decode() for each in range(row, stop) if each == row or shares[each] > 0.05]
             kind, chance = Kind(proposals.kind[row]), float(confidence[row])
-            for document, home in passages[index].homes:
-                yield Verdict(
-                    document, home + start, home + end, kind, rights, chance, round(chance * float(shares[row]), 3)
-                )
-
-
-def _read(passages: list[_Passage]) -> Reading:
-    return read([passage.text for passage in passages], [passage.span for passage in passages])
+            first_chance = round(chance * float(shares[row]), 3)
+            for document, home in passages.homes(index):
+                yield Verdict(document, home + start, home + end, kind, rights, chance, first_chance)

@@ -1,5 +1,7 @@
 """What is known about a proposal, as bytes for the network."""
 
+from functools import cached_property
+
 import numpy as np
 
 from typomine.data_pipeline.corpus import GLUE_WORDS, Corpus
@@ -56,13 +58,14 @@ class Surroundings:
         self.lexicon, self.corpus = lexicon, corpus
         self.distinct_keys = keys_of(corpus.spellings)
         self.facts = lexicon.facts_of(self.distinct_keys)
-        self.keys = self.distinct_keys[corpus.words]
+        self.keys = self.distinct_keys.take(corpus.words)
+        self.spaced = {gap: corpus.style[:, gap] == Gap.SPACE.value for gap in (Style.GAP_BEFORE, Style.GAP_AFTER)}
 
     def side(self, edge: Array, step: int, gap: Style) -> tuple[Array, Array]:
         """The next two words outwards from `edge`. Punctuation ends a phrase, so the empty word stands for it."""
-        words, spaced = self.corpus.words, self.corpus.style[:, gap]
-        near = words.take(edge + step, mode="clip") * (spaced.take(edge, mode="clip") == Gap.SPACE)
-        onward = (near > 0) & (spaced.take(edge + step, mode="clip") == Gap.SPACE)
+        words, spaced = self.corpus.words, self.spaced[gap]
+        near = words.take(edge + step, mode="clip") * spaced.take(edge, mode="clip")
+        onward = (near > 0) & spaced.take(edge + step, mode="clip")
         return near, words.take(edge + 2 * step, mode="clip") * onward
 
     def _phrases(self, sides: list[Array], first: Array, last: Array, two: Array) -> Array:
@@ -83,19 +86,28 @@ class Surroundings:
         levels: Array = 2 * np.stack([*(levels_of(self.lexicon.phrases, keys) for keys in phrases), inner], 1)
         return levels
 
-    def _company(self, place: Array, width: Array) -> Array:
-        """How many words are near, and how many of those are unknown, foreign, glue, spaced or capitalised."""
-        steps = np.arange(WINDOW)
-        near = np.stack([place[:, None] - 1 - steps, (place + width)[:, None] + steps], 1)
-        words = self.corpus.words.take(near, mode="clip")
-        present = np.logical_and.accumulate(words > 0, axis=2)
+    @cached_property
+    def _traits(self) -> Array:
+        """The first four columns of `_company` for each distinct word, as the bytes of one number."""
         unknown = (self.facts[:, Fact.LISTED] < Listed.ORDINARY) & (self.facts[:, Fact.IN_PROSE] < 16)
         foreign = (letters_of(self.corpus.spellings) == FOREIGN).any(1)
         glue = find(GLUE_WORDS, self.distinct_keys) >= 0
-        style = self.corpus.style.take(near, axis=0, mode="clip")
-        spaced, capital = style[..., Style.GAP_BEFORE] == Gap.SPACE, style[..., Style.CASE] != Case.LOWER
-        traits = (present, unknown[words], foreign[words], glue[words], spaced, capital)
-        company: Array = 2 * np.stack([np.count_nonzero(trait & present, axis=(1, 2)) for trait in traits], 1)
+        return np.stack([np.ones_like(glue), unknown, foreign, glue], 1).view(np.uint32).ravel()
+
+    def _company(self, place: Array, width: Array) -> Array:
+        """How many words are near, and how many of those are unknown, foreign, glue, spaced or capitalised."""
+        edges, steps = np.stack([place - 1, place + width]), np.array([[-1], [1]])
+        present, traits = np.ones(edges.shape, bool), np.zeros(edges.shape, np.uint32)
+        spaced, capital = np.zeros((2, *edges.shape), np.uint8)
+        for distance in range(WINDOW):
+            near = edges + distance * steps
+            words, style = self.corpus.words.take(near, mode="clip"), self.corpus.style.take(near, axis=0, mode="clip")
+            present &= words > 0
+            traits += self._traits.take(words) * present
+            spaced += (style[..., Style.GAP_BEFORE] == Gap.SPACE.value) & present
+            capital += (style[..., Style.CASE] != Case.LOWER.value) & present
+        by_word = (traits[0] + traits[1]).view(np.uint8).reshape(-1, 4)
+        company: Array = 2 * np.column_stack([by_word, spaced[0] + spaced[1], capital[0] + capital[1]])
         return company
 
     def add_evidence(self, proposals: Proposals) -> None:
@@ -103,7 +115,7 @@ class Surroundings:
         place, width, right, evidence = proposals
         end, corpus = place + width - 1, self.corpus
         sides = [*self.side(place, -1, Style.GAP_BEFORE), *self.side(end, 1, Style.GAP_AFTER)]
-        keys = [self.distinct_keys[words] for words in sides]
+        keys = [self.distinct_keys.take(words) for words in sides]
         written = self.keys[place] * (width > 0), self.keys[end]
         first, last = first_and_last(right)
         evidence[:, COLUMNS["written_phrases"]] = self._phrases(keys, *written, width == 2)
@@ -118,7 +130,7 @@ class Surroundings:
         )
         opens = proposals.opens_site
         evidence[:, COLUMNS["company"]] = self._company(place[opens], width[opens])[np.cumsum(opens) - 1]
-        style, closing = corpus.style[place], [Style.TAIL, Style.TRAIL, Style.GAP_AFTER]
-        style[:, closing] = corpus.style[end][:, closing]
+        style, closing = corpus.style.take(place, axis=0), [Style.TAIL, Style.TRAIL, Style.GAP_AFTER]
+        style[:, closing] = corpus.style.take(end, axis=0)[:, closing]
         evidence[:, COLUMNS["style"]] = style
         evidence[:, COLUMNS["next_letter"].start] = letters_of(corpus.spellings)[corpus.words[end + 1], 0] & 127

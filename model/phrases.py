@@ -35,7 +35,7 @@ def phrase_table(keys: Array, counts: Array, buckets: int) -> Array:
 def levels_of(table: Array, keys: Array) -> Array:
     """From 1 to 15 for each phrase, or 0 for one that was not kept."""
     bucket, mark = _address(keys, len(table))
-    slots = table.take(bucket).view(np.uint16)
-    first, second = slots[::2] ^ mark, slots[1::2] ^ mark
-    levels: Array = np.maximum(first * (first < 16), second * (second < 16)).astype(np.uint8)
+    differences = (table.take(bucket) ^ mark * np.uint32(0x10001)).view(np.uint16)
+    both = (differences * (differences < 16)).view(np.uint32)
+    levels: Array = np.maximum(both.astype(np.uint8), (both >> 16).astype(np.uint8))
     return levels

@@ -57,7 +57,6 @@ def screened(runtime: Runtime, evidence: Array) -> Array:
     """The screen's logit for each row."""
     rows = 16 * runtime.sites_per_call
     # A lone row would take another matrix routine, with other rounding, so each call gets one row to spare.
-    chunks = (
-        evidence[np.r_[start, start : min(start + rows, len(evidence))]] for start in range(0, len(evidence), rows)
-    )
+    padded = np.concatenate([evidence[:1], evidence])
+    chunks = (padded[start : start + rows + 1] for start in range(0, len(evidence), rows))
     return np.concatenate([np.zeros(0, np.float32), *(runtime.screen(chunk)[1:] for chunk in chunks)])

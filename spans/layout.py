@@ -45,10 +45,10 @@ class Layout:
             self._demote_strings_that_are_no_docstrings()
 
     def _demote_strings_that_are_no_docstrings(self) -> None:
-        code_starts = 0
+        code_starts, doc = 0, Span.DOC
         for index, (start, end, span) in enumerate(self._marked):
-            if span is Span.DOC:
-                opens_file = not self.text[code_starts:start].strip("rRuU \n") and code_starts >= 0
+            if span is doc:
+                opens_file = code_starts >= 0 and not self.text[code_starts:start].strip("rRuU \n")
                 if not opens_file and not BLOCK_HEAD.search(self.text, max(start - 200, 1), start):
                     self._marked[index] = (start, end, Span.STRING)
             if code_starts >= 0:

@@ -7,7 +7,7 @@ from enum import IntEnum
 import numpy as np
 
 from typomine.spans.spellings import Array
-from typomine.spans.words import FOREIGN, NEWLINE, SPACE, Words, is_upper, split_words
+from typomine.spans.words import FOREIGN, NEWLINE, SPACE, Words, among, is_upper, split_words
 
 
 class Style(IntEnum):
@@ -42,7 +42,7 @@ class Gap(IntEnum):
 _CHARACTER_CLASS = np.minimum(np.arange(256), FOREIGN - 1).astype(np.uint8)
 _CHARACTER_CLASS[list(b"\n\t\f\r")] = SPACE
 _CHARACTER_CLASS[list(b"123456789")] = ord("0")
-_OPENS_LINE = np.isin(np.arange(256), list(b" */#;%!>"))
+_OPENS_LINE = b" */#;%!>"
 
 
 @dataclass(frozen=True)
@@ -64,22 +64,25 @@ def read(texts: Sequence[str], spans: Sequence[int]) -> Reading:
     sizes = gap_ends - gap_starts
     lines = np.bincount(np.searchsorted(starts, np.flatnonzero(characters == NEWLINE)), minlength=len(sizes))
     tail, trail, lead, head = (
-        _CHARACTER_CLASS[characters.take(place, mode="clip")] * (sizes >= needed)
+        _CHARACTER_CLASS.take(characters.take(place, mode="clip")) * (sizes >= needed)
         for place, needed in ((gap_starts, 1), (gap_starts + 1, 2), (gap_ends - 2, 2), (gap_ends - 1, 1))
     )
-    wrapped = (lines == 1) & (tail == SPACE) & _OPENS_LINE[trail] & _OPENS_LINE[lead] & (head == SPACE)
+    wrapped = (lines == 1) & (tail == SPACE) & among(trail, _OPENS_LINE) & among(lead, _OPENS_LINE) & (head == SPACE)
     spaced = wrapped | ((sizes == 1) & (head == SPACE))
-    gaps = np.select(
-        [lines > 1, spaced, sizes == 0, sizes == 1, lines == 1, sizes <= 3],
-        [np.uint8(gap) for gap in (Gap.BREAK, Gap.SPACE, Gap.NONE, Gap.MARK, Gap.LINE, Gap.PUNCTUATION)],
-        np.uint8(Gap.WIDE),
-    )
-    lead[wrapped] = trail[wrapped] = 0
+    tests = {Gap.BREAK: lines > 1, Gap.SPACE: spaced, Gap.NONE: sizes == 0, Gap.MARK: sizes == 1}
+    tests |= {Gap.LINE: lines == 1, Gap.PUNCTUATION: sizes <= 3}
+    gaps = np.full(len(sizes), Gap.WIDE, np.uint8)
+    for gap, holds in reversed(tests.items()):  # the first test that holds decides; `np.select` is many times slower
+        gaps += (np.uint8(gap) - gaps) * holds
+    lead *= ~wrapped
+    trail *= ~wrapped
 
-    capital = is_upper(characters[starts])
+    capital = is_upper(characters.take(starts))
     style = np.empty((len(starts), len(Style)), np.uint8)
-    style[:, Style.CASE] = capital.view(np.uint8) + (capital & (ends - starts > 1) & is_upper(characters[starts + 1]))
-    style[:, Style.SPAN] = np.repeat(spans, np.diff(np.searchsorted(starts, words.text_starts), append=len(starts)))
+    style[:, Style.CASE] = capital.view(np.uint8) + (
+        capital & (ends - starts > 1) & is_upper(characters.take(starts + 1))
+    )
+    style[:, Style.SPAN] = np.fromiter(spans, np.uint8).take(words.texts)
     style[:, Style.LEAD], style[:, Style.HEAD], style[:, Style.GAP_BEFORE] = lead[:-1], head[:-1], gaps[:-1]
     style[:, Style.TAIL], style[:, Style.TRAIL], style[:, Style.GAP_AFTER] = tail[1:], trail[1:], gaps[1:]
-    return Reading(words, style, np.cumsum(gaps[:-1] == Gap.BREAK, dtype=np.int32))
+    return Reading(words, style, np.cumsum(gaps[:-1] == Gap.BREAK.value, dtype=np.int32))
