@@ -13,13 +13,14 @@ from typomine.data_pipeline.harvested import Harvested
 from typomine.errors import TypomineError
 from typomine.model.lexicon import Lexicon
 from typomine.model.network import TypomineModel
-from typomine.model.proposals import COLUMNS, Kind, shortlist
+from typomine.model.proposals import Kind, shortlist
 from typomine.model.runtime import screened
 from typomine.model.thresholds import Thresholds
 from typomine.model.torch_runtime import TorchRuntime, load_network
+from typomine.model.training.budget import fitted_to
 from typomine.model.training.examples import Examples, Source, merged
 from typomine.model.training.export import export
-from typomine.model.training.judging import Sampler, site_loss, judge_batch
+from typomine.model.training.judging import Sampler, groups_of, judge_batch, site_loss
 from typomine.model.training.noise import Slips
 from typomine.model.training.own_words import with_own_words
 from typomine.model.training.recipe import Adaptation
@@ -47,10 +48,6 @@ def prepare(repositories: Sequence[Harvested], held_out: Array, recipe: Adaptati
     with_own_words(lexicon, fixes, [each.usage() for each in repositories]).save(work / "lexicon")
 
 
-def _groups(evidence: Tensor) -> Tensor:
-    return 2 * evidence[:, COLUMNS["kind"].start].long() + (evidence[:, COLUMNS["written_usage"].start] > 0)
-
-
 class Anchored(nn.Module):
     """Learns from the examples while each logit is pulled back to what the base model says."""
 
@@ -68,7 +65,7 @@ class Anchored(nn.Module):
 
     def fit_offsets(self, correct: Tensor, source: Tensor, marked: Tensor, **inputs: Tensor) -> None:
         """Mistakes are far commoner among the examples than in life. Offsets take that up, so the weights need not."""
-        logits, groups = self.base(**inputs), _groups(inputs["evidence"])
+        logits, groups = self.base(**inputs), groups_of(inputs["evidence"])
         offsets = torch.zeros(GROUPS, requires_grad=True)
         optimizer = torch.optim.Adam([offsets], 0.1)
         for _ in range(150):
@@ -79,7 +76,7 @@ class Anchored(nn.Module):
 
     def forward(self, correct: Tensor, source: Tensor, marked: Tensor, **inputs: Tensor) -> Tensor:
         logits, original = self.network(**inputs).float(), self.base(**inputs).float()
-        sites, offsets = inputs["sites"], self.offsets[_groups(inputs["evidence"])]
+        sites, offsets = inputs["sites"], self.offsets[groups_of(inputs["evidence"])]
         # What the base model reports in the user's text may well be wrong, so it must not be learned as right.
         reported = torch.zeros_like(marked).index_add(0, sites, original.exp()) > 1
         taught = torch.where((reported & (source == Source.STANDING))[sites], original, logits)
@@ -98,16 +95,14 @@ class Adapting:
         floors = np.where(proposals.is_of_misspelling, thresholds.word_floor, thresholds.context_floor)
         return examples.take(shortlist(proposals, screened(TorchRuntime(self.network), proposals.evidence), floors))
 
-    def adapt(self) -> None:
+    def run(self, name: str) -> None:
         examples, buckets = self._shortlisted(), self.thresholds.buckets
         if not sites_in(examples):
             return
-        sampler, sites = Sampler(examples, WEIGHTS), self.recipe.stages["adapt"].batch
+        sampler, stage = Sampler(examples, WEIGHTS), fitted_to(self.recipe.stages[name], sites_in(examples))
         task = Anchored(self.network, load_network(self.recipe.base_folder), self.recipe.anchor)
         task.fit_offsets(**judge_batch(sampler, OFFSET_SITES, buckets, np.random.default_rng(self.recipe.seed)))
-        self.schedule.fit(
-            "adapt", task, lambda random, _: judge_batch(sampler, sites, buckets, random), sites_in(examples)
-        )
+        self.schedule.fit(name, stage, task, lambda random, _: judge_batch(sampler, stage.batch, buckets, random))
 
     def save(self, folder: Path) -> None:
         export(self.network, folder)

@@ -12,7 +12,8 @@ SAVING = 0.05  # of the time, kept for the work between the stages and after the
 LEAST_TRAINING = 0.25  # of the time, which the stages get even if preparation ran over
 HARVEST_BYTES_A_SECOND = 400_000  # that one core prepares, on the slow side
 MOST_PASSES = 12
-FEWEST_STEPS = 100
+FEWEST_STEPS = 300
+SMALLEST_BATCH = 32
 
 
 @dataclass(frozen=True)
@@ -37,9 +38,11 @@ class Budget:
         wanted = [stage.minutes for stage in stages.values()]
         fair = self.minutes * own / sum(wanted)
         left = (self.minutes * (1 - SAVING) - self.minutes_used) * own / sum(wanted[list(stages).index(name) :])
-        return min(own, fair, max(left, fair * LEAST_TRAINING))
+        return min(own, max(left, fair * LEAST_TRAINING))
 
 
 def fitted_to(stage: Stage, size: int) -> Stage:
     """The stage for so many words or sites. More passes over a small harvest would only learn it by heart."""
-    return replace(stage, steps=min(stage.steps, max(MOST_PASSES * size // stage.batch, FEWEST_STEPS)))
+    affordable = MOST_PASSES * size
+    steps = min(stage.steps, max(affordable // stage.batch, FEWEST_STEPS))
+    return replace(stage, steps=steps, batch=min(stage.batch, max(affordable // max(steps, 1), SMALLEST_BATCH)))

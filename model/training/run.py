@@ -27,6 +27,7 @@ from typomine.model.training.selection import files_of, readable_repositories, s
 SHARDS_FILE = "shards.json"  # written last, so it also marks the shards as whole
 CURVES_FILE = "curves.jsonl"
 HELD_OUT_SHARE = 0.1
+FEW_REPOSITORIES = 20
 
 
 def fingerprint(settings: object, files: Sequence[Path] = ()) -> str:
@@ -96,7 +97,7 @@ class Run:
             training = ScheduledTraining(self.recipe, self.shards, schedule)
         curves: list[dict[str, Any]] = []
         for stage in self.recipe.stages:
-            getattr(training, stage)()
+            training.run(stage)
             if curve := schedule.curve(stage):
                 curves += ({"stage": stage, **point} for point in curve)
                 first, last = curve[0], curve[-1]
@@ -136,6 +137,8 @@ class Run:
         key = fingerprint([how, self.recipe.seed, names], files)
         self.shards = self.work / f"shards-{key}"
         yield f"Repositories: {len(learned)} to learn from, {len(held_out)} held out for `typomine evaluate`"
+        if len(learned) < FEW_REPOSITORIES and not self.base:
+            yield "A new model needs many repositories to be of use; with a few, --recipe adapt does far better"
         if left:
             yield f"There is no time to prepare the other {len(left)}; to use them, run --prepare-only first"
         if self.accelerator.is_main_process and not (self.shards / SHARDS_FILE).exists():

@@ -11,7 +11,7 @@ from torch import nn
 from typomine.errors import TypomineError
 from typomine.model.training.budget import Budget, fitted_to
 from typomine.model.training.examples import Examples
-from typomine.model.training.loop import Batches, fit, on_one_clock
+from typomine.model.training.loop import Batches, Stage, fit, on_one_clock
 from typomine.model.training.recipe import Adaptation, Recipe
 from typomine.model.training.stages import Training
 
@@ -23,11 +23,8 @@ class Schedule:
     folder: Path
     accelerator: Accelerator
 
-    def fit(self, name: str, task: nn.Module, batches: Batches, size: int) -> None:
-        """Run one stage on data of `size` words or sites."""
-        if not size:
-            raise TypomineError(f"the harvest is too small: it leaves the {name} stage nothing to learn from")
-        stage = replace(fitted_to(self.recipe.stages[name], size), minutes=self._minutes(name))
+    def fit(self, name: str, stage: Stage, task: nn.Module, batches: Batches) -> None:
+        stage = replace(stage, minutes=self._minutes(name))
         fit(task, batches, stage, self.accelerator, self.folder / f"{name}.pt", self.recipe.seed)
 
     def _minutes(self, name: str) -> float:
@@ -55,9 +52,15 @@ class ScheduledTraining(Training):
         super().__init__(recipe, shards, schedule.accelerator)
         self.schedule = schedule
 
-    def _fit(self, name: str, task: nn.Module, batches: Batches) -> None:
+    def run(self, name: str) -> None:
         if name == "cloze":
             size = len(self.corpus.words)
-        else:
-            size = sites_in(self.examples if name == "screen" else self.shortlisted[0])
-        self.schedule.fit(name, task, batches, size)
+        elif not (size := sites_in(self.examples if name == "screen" else self.shortlisted[0])):
+            raise TypomineError(f"the harvest is too small: it leaves the {name} stage nothing to learn from")
+        self.recipe = replace(
+            self.recipe, stages=self.recipe.stages | {name: fitted_to(self.recipe.stages[name], size)}
+        )
+        getattr(self, name)()
+
+    def _fit(self, name: str, task: nn.Module, batches: Batches) -> None:
+        self.schedule.fit(name, self.recipe.stages[name], task, batches)

@@ -1,11 +1,19 @@
+import copy
 import json
 
 import numpy as np
 import pytest
+import torch
 
 from typomine.model.checker import Checker
 from typomine.model.lexicon import Fact, Lexicon, is_suspect
-from typomine.model.runtime import OnnxRuntime
+from typomine.model.network import TypomineConfig, TypomineModel
+from typomine.model.torch_runtime import TorchRuntime
+from typomine.model.training.adapting import Anchored
+from typomine.model.training.devices import make_accelerator
+from typomine.model.training.examples import Examples
+from typomine.model.training.judging import Sampler, judge_batch
+from typomine.model.training.loop import Stage, fit
 from typomine.model.training.own_words import with_own_words
 from typomine.model.training.swaps import Fix
 from typomine.spans.spellings import keys_of, spell
@@ -21,7 +29,7 @@ def recipe(model, tmp_path):
 
 
 def test_an_adapted_model_knows_the_users_fix_and_keeps_the_rest(
-    typomine, model, recipe, harvest, harvest_of, evaluate, judge_inputs, tmp_path
+    typomine, model, recipe, harvest, harvest_of, evaluate, tmp_path
 ):
     own, adapted = harvest_of(OWN.replace("zorblaxer", "zorblxer", 1), OWN), tmp_path / "adapted"
     typomine("train", "--data", own, "--recipe", recipe, "--out", adapted)
@@ -29,11 +37,25 @@ def test_an_adapted_model_knows_the_users_fix_and_keeps_the_rest(
     text = "The previous zorblxer updates the buffer of each thread."
     assert Checker(model).check(text) == []
     assert [(each.word, each.suggestions[0]) for each in Checker(adapted).check(text)] == [("zorblxer", "zorblaxer")]
-    before, after = (OnnxRuntime(each).judge(judge_inputs) for each in (model, adapted))
-    assert 0 < np.abs(after - before).mean() < 0.5
     assert (adapted / "thresholds.json").read_bytes() == (model / "thresholds.json").read_bytes()
     assert evaluate(harvest, adapted, "--no-peers")["checkers"]["typomine"]["kinds"]["nonword"]["corrected"] > 0.8
     assert len(json.loads((adapted / "training.json").read_text())["repositories"]) == 5
+
+
+def test_the_anchor_holds_the_logits_near_the_base(model, shards, judge_inputs, tmp_path):
+    torch.manual_seed(0)
+    base = TypomineModel(TypomineConfig.from_pretrained(model))
+    sampler = Sampler(Examples.load(min((shards / "examples").iterdir())), {})
+
+    def batches(random, _):
+        return judge_batch(sampler, 16, base.config.buckets, random)
+
+    def drift(anchor):
+        task = Anchored(copy.deepcopy(base).requires_grad_(), base, anchor)
+        fit(task, batches, Stage(30, 9, 16, 3e-3), make_accelerator(), tmp_path / f"{anchor}.pt", 0)
+        return np.abs(TorchRuntime(task.network).judge(judge_inputs) - TorchRuntime(base).judge(judge_inputs)).mean()
+
+    assert 0 < drift(30) < drift(0) / 3
 
 
 def test_the_shipped_model_adapts(typomine, harvest_of, tmp_path):

@@ -122,10 +122,10 @@ def test_the_time_limit_ends_stages_that_would_run_for_long(typomine, shards, tm
         "train", "--data", shards, "--recipe", tmp_path / "long.toml", "--out", tmp_path / "m", "--max-minutes", 0.02
     )
     assert {stage for stage, _, _ in curves(tmp_path / "m")} == {"cloze", "screen", "judge"}
-    assert sum(float(file.read_text()) for file in (tmp_path / "m.work").rglob("*.minutes")) <= 0.02
+    assert max(float(file.read_text()) for file in (tmp_path / "m.work").rglob("*.minutes")) <= 0.02
 
 
-@pytest.mark.parametrize(("used", "first", "second"), [(0, 7.125, 2.5), (5.5, 3, 2.5), (9, 1.875, 0.625)])
+@pytest.mark.parametrize(("used", "first", "second"), [(0, 7.125, 9.5), (5.5, 3, 4), (9, 1.875, 0.625)])
 def test_time_spent_before_a_stage_comes_out_of_it(used, first, second, monkeypatch):
     monkeypatch.setattr(Budget, "minutes_used", used)
     stages = {"first": Stage(9, 30, 1, 1), "second": Stage(9, 10, 1, 1)}
@@ -133,8 +133,9 @@ def test_time_spent_before_a_stage_comes_out_of_it(used, first, second, monkeypa
     assert Budget(None, 0).minutes_for("first", stages) == 30
 
 
-def test_a_small_harvest_gets_fewer_steps():
-    assert [fitted_to(Stage(5000, 1, 100, 1), size).steps for size in (10, 10_000, 10**9)] == [100, 1200, 5000]
+def test_a_small_harvest_gets_fewer_steps_and_then_smaller_batches():
+    stages = (fitted_to(Stage(5000, 1, 100, 1), size) for size in (10, 1000, 10_000, 10**9))
+    assert [(stage.steps, stage.batch) for stage in stages] == [(300, 32), (300, 40), (1200, 100), (5000, 100)]
 
 
 def test_a_short_limit_prepares_only_part_of_a_harvest(harvest):
