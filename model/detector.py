@@ -1,6 +1,7 @@
 """From texts to verdicts: propose, screen, and let the transformer judge."""
 
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
@@ -51,8 +52,11 @@ class Detector:
     def __init__(self, folder: Path | None = None, device: str = "cpu") -> None:
         folder = Path(folder or SHIPPED)
         try:
-            self.thresholds, self.lexicon = Thresholds.load(folder), Lexicon.load(folder)
-            self.runtime = runtime_for(folder, device)
+            self.thresholds = Thresholds.load(folder)
+            with ThreadPoolExecutor(1) as aside:  # both spend most of their time outside the interpreter's lock
+                lexicon = aside.submit(lambda: Lexicon.load(folder).indexed())
+                self.runtime = runtime_for(folder, device)
+            self.lexicon = lexicon.result()
         except TypomineError:
             raise
         except Exception as error:  # numpy, zlib and onnxruntime share no narrower base class

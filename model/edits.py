@@ -23,6 +23,7 @@ from typomine.spans.spellings import (
 )
 
 LONG = 6  # from this length on, a word is still recognised after two slips
+_AT_ONCE = 4096  # words; for more, getting fresh memory would take longer than the work
 _LETTER_KEYS = keys_of(np.arange(256, dtype=np.uint8).view("S1").astype(SPELLING))
 _CONSONANT_CLASS = np.arange(256, dtype=np.uint8)
 _CONSONANT_CLASS[list(b"aeiouy'")] = 0
@@ -44,11 +45,12 @@ def up_to_letter(spellings: Array, ends: Array) -> Array:
 
 def _skeletons(spellings: Array) -> Array:
     """The consonants, each run once: what two slips of doubling or of vowels leave alone."""
-    sounds = _CONSONANT_CLASS[letters_of(spellings)]
-    keys, last = np.ones(len(sounds), np.uint64), np.zeros(len(sounds), np.uint8)
-    for column in sounds.T[: lengths_of(spellings).max(initial=0)]:
+    sounds = _CONSONANT_CLASS.take(letters_of(spellings).T)
+    keys, last = np.ones(len(spellings), np.uint64), np.zeros(len(spellings), np.uint8)
+    for column in sounds[: lengths_of(spellings).max(initial=0)]:
         new = (column > 0) & (column != last)
-        keys, last = np.where(new, keys * np.uint64(131) + column, keys), np.where(new, column, last)
+        keys += (keys * np.uint64(130) + column) * new  # arithmetic is faster than `np.where`
+        last += (column - last) * new
     return combine(keys, keys)
 
 
@@ -60,7 +62,7 @@ def _variants(spellings: Array) -> tuple[Array, Array]:
     kept = PREFIX_MASKS.take(gone, axis=0)
     shortened = as_spellings(lanes.take(owner, axis=0) & kept | moved_up.take(owner, axis=0) & ~kept)
     long = np.flatnonzero(lengths >= LONG)
-    sums = _LETTER_KEYS[letters_of(spellings[long])].sum(1)
+    sums = _LETTER_KEYS.take(letters_of(spellings[long]).T).sum(0)
     anagrams = combine(sums, sums)
     keys = np.concatenate([keys_of(spellings), keys_of(shortened), _skeletons(spellings[long]), anagrams])
     return keys, np.concatenate([np.arange(len(spellings)), owner, long, long])
@@ -70,8 +72,13 @@ class Neighbours:
     """Finds the words of a list that are near a given one. Words of different scopes are never near."""
 
     def __init__(self, spellings: Array, scopes: Array | None = None) -> None:
-        keys, owners = self._scoped(spellings, scopes)
-        packed = np.sort(keys << np.uint64(22) | owners.astype(np.uint64))
+        parts = [np.zeros(0, np.uint64)]
+        for first in range(0, len(spellings), _AT_ONCE):
+            some = slice(first, first + _AT_ONCE)
+            keys, owners = self._scoped(spellings[some], None if scopes is None else scopes[some])
+            parts.append(keys << np.uint64(22) | (owners + first).astype(np.uint64))
+        packed = np.concatenate(parts)
+        packed.sort()
         self.spellings = spellings
         self._owners = (packed & np.uint64((1 << 22) - 1)).astype(np.int32)
         self._index = KeyIndex(packed >> np.uint64(22) << np.uint64(22))

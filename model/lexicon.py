@@ -73,6 +73,11 @@ class Lexicon:
     def neighbours(self) -> Neighbours:
         return Neighbours(self.targets)
 
+    def indexed(self) -> "Lexicon":
+        """Build the indexes now rather than at their first use."""
+        _ = self.words, self.swaps, self.neighbours
+        return self
+
     def facts_of(self, keys: Array) -> Array:
         return self.facts.take(self.words.find(short(keys)), axis=0)
 

@@ -22,7 +22,7 @@ class Runtime(Protocol):
 
 
 class OnnxRuntime:
-    sites_per_call = 128  # so that a layer's states stay in the processor's cache
+    sites_per_call = 256  # with more, a layer's states no longer fit in the processor's cache
 
     def __init__(self, folder: Path) -> None:
         os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")  # by default it reports its use to Microsoft
@@ -31,6 +31,7 @@ class OnnxRuntime:
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1  # files and requests are what runs in parallel
         options.log_severity_level = 4
+        options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_ENABLE_BASIC  # loads faster
         self._screen, self._judge = (
             onnxruntime.InferenceSession(folder / name, options, ["CPUExecutionProvider"])
             for name in (SCREEN_FILE, JUDGE_FILE)
@@ -55,7 +56,7 @@ def runtime_for(folder: Path, device: str) -> Runtime:
 
 def screened(runtime: Runtime, evidence: Array) -> Array:
     """The screen's logit for each row."""
-    rows = 16 * runtime.sites_per_call
+    rows = 4 * runtime.sites_per_call
     # A lone row would take another matrix routine, with other rounding, so each call gets one row to spare.
     padded = np.concatenate([evidence[:1], evidence])
     chunks = (padded[start : start + rows + 1] for start in range(0, len(evidence), rows))

@@ -10,6 +10,7 @@ from typomine.model import doubting
 from typomine.model.checker import Checker
 from typomine.model.detector import WORDS_PER_CALL, Doubts
 from typomine.model.findings import Finding
+from typomine.model.index import KeyIndex
 from typomine.model.misspellings import suspects
 from typomine.model.vocabulary import Vocabulary, scoped
 from typomine.serve import engine_survey
@@ -56,7 +57,8 @@ class Updater:
             return old
         surveys, usage = self._surveyed(old, files)
         doubts, revised = self._screened(old, usage)
-        jobs = [job for batch in surveys for job in _jobs(batch, known, doubts, revised)]
+        indexes = KeyIndex(doubts.keys), KeyIndex(revised)
+        jobs = [job for batch in surveys for job in _jobs(batch, known, *indexes)]
         findings = {path: found for path, found in old.findings.items() if path in files}
         findings |= dict.fromkeys((job.file.path for job in jobs), [])  # noqa: RUF024 (none is ever added to)
         findings |= self._judged([job for job in jobs if len(job.doubted) or not self.quick], doubts)
@@ -96,7 +98,7 @@ class Updater:
         kept, dropped = (doubting.chosen(old.doubts, np.flatnonzero(flags)) for flags in (settled, ~settled))
         rows = rows[unsettled]
         shares = [rows[first : first + WORDS_PER_CALL] for first in range(0, len(rows), WORDS_PER_CALL)]
-        # The first share builds the indexes, which the workers then inherit.
+        # The first share builds the index of the tree's own words, which the workers then inherit.
         parts = [detector.doubts(vocabulary, share) for share in shares[:1]]
         parts += in_parallel(lambda share: detector.doubts(vocabulary, share), shares[1:], self.workers)
         fresh = doubting.joined(parts)
@@ -116,7 +118,7 @@ class Updater:
             content = read(job.file)
             if content[0].digest != job.file.digest:
                 batch, _ = survey(self.checker.detector.lexicon, [content])
-                [job] = _jobs(batch, {}, doubts, doubts.keys)
+                [job] = _jobs(batch, {}, KeyIndex(doubts.keys), KeyIndex(doubts.keys))
                 disturbed.append(job.file)
             documents.append(document_of(*content))
             doubted.append(job.doubted)
@@ -136,14 +138,15 @@ def _same(file: File, other: File | None) -> bool:
     return other is not None and file.digest == other.digest
 
 
-def _jobs(batch: Survey, known: dict[str, File], doubts: Doubts, revised: Array) -> list[_Job]:
+def _jobs(batch: Survey, known: dict[str, File], doubted_words: KeyIndex, revised: KeyIndex) -> list[_Job]:
     """The files of a batch that are new, have changed, or use a word whose doubts were revised."""
     keys, sightings = scoped(batch.tally["key"], np.zeros(1, int)), batch.sightings
-    due = set(sightings["file"][(find(revised, keys) >= 0)[sightings["row"]]].tolist())
-    due.update(number for number, file in enumerate(batch.files) if not _same(file, known.get(file.path)))
+    due = {number for number, file in enumerate(batch.files) if not _same(file, known.get(file.path))}
+    if len(due) < len(batch.files):
+        due.update(sightings["file"][(revised.find(keys) >= 0)[sightings["row"]]].tolist())
     if not due:
         return []
-    rows = find(doubts.keys, keys)[sightings["row"]]
+    rows = doubted_words.find(keys)[sightings["row"]]
     rows, sightings = rows[rows >= 0], sightings[rows >= 0]
     doubted = np.stack([sightings["start"], sightings["start"] + sightings["length"], rows], 1)
     edges = np.searchsorted(sightings["file"], np.arange(len(batch.files) + 1)).tolist()

@@ -18,6 +18,8 @@ from typomine.model.proposals import AMOUNTS, CATEGORIES
 from typomine.model.runtime import JUDGE_FILE, SCREEN_FILE, WEIGHTS_FILE
 from typomine.spans.reading import Style
 
+LARGE_TABLE = "words.pieces.weight"
+
 
 def _byte_ranges(weights: Path) -> dict[str, tuple[int, int]]:
     """A safetensors file is the size of its header, the header in JSON, then the tensors."""
@@ -52,7 +54,12 @@ def _point_at_weights(model: onnx.ModelProto, ranges: dict[str, tuple[int, int]]
         weight.name, weight.data_type, weight.data_location = f"{name}.half", weight.FLOAT16, weight.EXTERNAL
         for key, value in (("location", WEIGHTS_FILE), ("offset", offset), ("length", length)):
             weight.external_data.add(key=key, value=str(value))
-        model.graph.node.insert(0, onnx.helper.make_node("Cast", [weight.name], [name], to=weight.FLOAT))
+        place, half, full = 0, weight.name, name
+        if name == LARGE_TABLE:  # widening all of it would slow every start, so the rows that are read get widened
+            [(index, lookup)] = [(index, node) for index, node in enumerate(model.graph.node) if name in node.input]
+            place, half, full = index + 1, f"{name}.rows", lookup.output[0]
+            lookup.input[0], lookup.output[0] = weight.name, half
+        model.graph.node.insert(place, onnx.helper.make_node("Cast", [half], [full], to=weight.FLOAT))
     for node in model.graph.node:
         node.ClearField("doc_string")  # the traceback of the export, with this machine's paths
     return model

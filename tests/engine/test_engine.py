@@ -8,6 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from typomine import Checker, TypomineError
+from typomine.model import detector
 from typomine.serve import engine_survey, engine_tree
 from typomine.serve.engine import EngineOptions, check_files
 from typomine.serve.engine_workers import in_parallel
@@ -24,6 +25,15 @@ def test_findings_are_the_same_for_any_workers_and_batches(tree, monkeypatch, wo
     monkeypatch.setattr(engine_survey, "BATCH_BYTES", batch_bytes)
     monkeypatch.setattr(engine_tree, "WORDS_PER_CALL", workers)
     assert tree.check(cache=False, workers=workers) == expected
+
+
+@pytest.mark.parametrize("places", [7, 50])
+def test_a_long_text_judged_in_pieces_gets_the_same_findings(tree, monkeypatch, places):
+    checker, text = Checker(), tree.text("txt", 25).decode() + tree.text("md", 5).decode()
+    expected = checker.check(text, min_confidence=0)
+    monkeypatch.setattr(detector, "PLACES_PER_CALL", places)
+    monkeypatch.setattr(detector, "WORDS_PER_CALL", 2)
+    assert checker.check(text, min_confidence=0) == expected != []
 
 
 def test_a_program_with_threads_gets_the_same_findings(tree):
