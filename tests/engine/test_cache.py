@@ -113,16 +113,18 @@ def test_changed_settings_apply_to_a_cached_scan(tree):
     assert typomine.scan(tree.folder, quick=True, min_confidence=0) == []
 
 
-def test_a_damaged_entry_is_replaced(tree):
+def test_a_damaged_entry_is_replaced(tree, judged):
     tree.add(6)
     expected = tree.check()
     [entry] = entries()
     whole = entry.read_bytes()
     places = tree.random.sample(range(len(whole)), 8)
-    for damaged in (b"", whole[:-30], *(whole[:at] + bytes([whole[at] ^ 1]) + whole[at + 1 :] for at in places)):
+    for damaged in (*(whole[:at] + bytes([whole[at] ^ 1]) + whole[at + 1 :] for at in places), b"", whole[:-30]):
         entry.write_bytes(damaged)
         assert tree.check() == expected
-        assert len(entry.read_bytes()) == len(whole)
+    judged.clear()
+    assert tree.check() == expected
+    assert judged == []
 
 
 def test_a_scan_that_ends_while_writing_leaves_the_old_entry(tree, monkeypatch):
