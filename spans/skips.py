@@ -20,6 +20,7 @@ BEFORE = {
     "placeholder or end of a character class": r"[%}\]]|\w\)",
     "short flag": r"(?:^|[\s\[|=\"'`])-",
     "menu accelerator or entity": r"&|&#?\w+;",
+    "colour code of a terminal": r"(?:\\(?:0?33|x1[bB]|u001[bB]|e)|\x1b)\[[\d;]*",
     "handle": r"(?:^|[\s(\[])@",
     "end of a word broken across lines": r"[a-z]-\n[\s*/#]*",
     "alternative in a regular expression": r"\(\?:(?:\w*\|)*",
@@ -38,7 +39,7 @@ _BEFORE = re.compile(f"(?:{'|'.join(BEFORE.values())})\\Z")
 _AFTER = re.compile("|".join(AFTER.values()))
 _SPACE = re.compile(r"\s")
 _GENERATED = re.compile(
-    r"^\W*(?:@generated|(?:this \w+ (?:is|was|has been) )?(?:auto-?|automatically |code )generated\b"
+    r"^\W*(?:@generated|(?:this (?:file|code|module|source|header) (?:is|was|has been) )?(?:auto-?|automatically |code )generated\b"
     r"|generated (?:by|from|automatically)\b|this (?:file|code) (?:is|was) generated)",
     re.IGNORECASE | re.MULTILINE,
 )

@@ -115,7 +115,7 @@ def _spellings(lowered: Array, starts: Array, ends: Array) -> Array:
 def _blank_escapes(characters: Array) -> None:
     """Part the letter of an escape such as \\n, or roff's \\fB, from the word after it."""
     after = np.flatnonzero(characters == BACKSLASH) + 1
-    fonts = after[(characters[after] == ord("f")) & among(characters[after + 1], b"BIRP")]
+    fonts = after[(characters[after] == ord("f")) & among(characters[after + 1], b"BIRPC")]
     characters[fonts] = characters[fonts + 1] = ord("*")
     characters[after[among(characters[after], b"nrt")]] = BACKSLASH
 

@@ -16,6 +16,7 @@ from typomine.spans.spellings import Array, ranges
 # Of the mistakes among the examples, the share that is marked as one. The others stand unfixed in "clean" text,
 # so a standing site that looks wrong is punished only mildly (positive-unlabelled learning).
 MARKED_MISSPELLINGS, MARKED_IN_CONTEXT = 0.7, 0.9
+EXCESS_SCALE = 4  # lets the offsets move faster than the weights, which would otherwise take up the difference
 
 
 class Sampler:
@@ -96,5 +97,7 @@ class Judging(nn.Module):
 
     def forward(self, correct: Tensor, source: Tensor, marked: Tensor, **inputs: Tensor) -> Tensor:
         sites = inputs["sites"]
-        excess = self.excess(groups_of(inputs["evidence"]))[:, 0] * (source < Source.REVIEWED_RIGHT)[sites]
+        excess = (
+            self.excess(groups_of(inputs["evidence"]))[:, 0] * (source < Source.REVIEWED_RIGHT)[sites] * EXCESS_SCALE
+        )
         return site_loss(self.network(**inputs) + excess, sites, correct, source, marked)

@@ -29,7 +29,8 @@ HIGHEST_FLOOR = -1.0  # a few easy examples must not set a floor that drops like
 SCREEN_WEIGHTS = {Source.STANDING: 0.4, Source.FIXED: 1.5}
 # The judge starts mostly on made-up mistakes, which are plenty, and ends mostly on real ones.
 EARLY_WEIGHTS, LATE_WEIGHTS = {Source.FIXED: 0.7}, {Source.FIXED: 2.0, Source.MADE_UP: 0.6}
-REVIEWED_SHARE = 0.15
+REVIEWED_SHARE = 0.25
+FEWEST_REVIEWS = 2000
 
 
 @dataclass
@@ -41,7 +42,7 @@ class Training:
     def __post_init__(self) -> None:
         torch.manual_seed(self.recipe.seed)
         self.network = TypomineModel(TypomineConfig(**self.recipe.network))  # type: ignore[arg-type]
-        self.buckets = self.network.config.buckets
+        self.buckets, self.judging = self.network.config.buckets, Judging(self.network)
 
     def _fit(self, name: str, task: torch.nn.Module, batches: Batches) -> None:
         fit(task, batches, self.recipe.stages[name], self.accelerator, self.work / f"{name}.pt", self.recipe.seed)
@@ -79,23 +80,21 @@ class Training:
         return self.examples.take(rows).trimmed(), word_floor, context_floor
 
     def judge(self) -> None:
-        examples, sites = self.shortlisted[0], self.recipe.stages["judge"].batch
+        examples, sites = reviewed(self.shortlisted[0]), self.recipe.stages["judge"].batch
         early, late = Sampler(examples, EARLY_WEIGHTS), Sampler(examples, LATE_WEIGHTS)
+        self.judging.excess.weight.requires_grad_(_reviewed_share(examples) > 0)
         self._fit(
             "judge",
-            Judging(self.network),
+            self.judging,
             lambda random, done: judge_batch(late if done > 0.6 else early, sites, self.buckets, random),
         )
 
     def review(self) -> None:
         examples, sites = reviewed(self.shortlisted[0]), self.recipe.stages["review"].batch
-        is_reviewed = examples.source >= Source.REVIEWED_RIGHT
-        if is_reviewed.any():
-            weight = min(REVIEWED_SHARE / is_reviewed.mean(), 100)
+        if share := _reviewed_share(examples):
+            weight = REVIEWED_SHARE / share
             sampler = Sampler(examples, LATE_WEIGHTS | {Source.REVIEWED_RIGHT: weight, Source.REVIEWED_WRONG: weight})
-            self._fit(
-                "review", Judging(self.network), lambda random, _: judge_batch(sampler, sites, self.buckets, random)
-            )
+            self._fit("review", self.judging, lambda random, _: judge_batch(sampler, sites, self.buckets, random))
 
     def save(self, folder: Path) -> None:
         recipe, (_, *floors) = self.recipe, self.shortlisted
@@ -109,3 +108,9 @@ class Training:
 
 def _quantile(odds: Array, share: float) -> float:
     return min(round(float(np.quantile(odds, share)), 2), HIGHEST_FLOOR) if len(odds) else -10.0
+
+
+def _reviewed_share(examples: Examples) -> float:
+    """Verdicts on a few sites that another harvest shares by chance cannot show the true rate, and count as none."""
+    count = np.count_nonzero(examples.source[examples.proposals.opens_site] >= Source.REVIEWED_RIGHT)
+    return float(count / np.count_nonzero(examples.proposals.opens_site)) if count >= FEWEST_REVIEWS else 0.0
