@@ -56,14 +56,12 @@ def _candidates(surroundings: Surroundings, singles: Array, gaps: Array) -> _Can
 
     # A word is only missing where people have written it between these two.
     fillers = np.flatnonzero(lexicon.swap_keys[:100] == 0)
-    filled = [
-        gaps.compress(levels_of(lexicon.phrases, triple_keys(before, filler, after)) > 0)
-        for filler in keys_of(lexicon.swap_rights[fillers])[:, None]
-    ]
-    place = np.concatenate([singles, gaps[joined] - 1, *filled])
-    width = np.repeat(np.array([1, 2, 0], np.int8), [len(singles), len(joined), sum(map(len, filled))])
+    triples = triple_keys(before, keys_of(lexicon.swap_rights[fillers])[:, None], after)
+    filler, filled = np.nonzero(levels_of(lexicon.phrases, triples) > 0)
+    place = np.concatenate([singles, gaps[joined] - 1, gaps[filled]])
+    width = np.repeat(np.array([1, 2, 0], np.int8), [len(singles), len(joined), len(filled)])
     site = np.append(swapped, np.arange(len(singles), len(place)))
-    return _Candidates(place, width, site, np.concatenate([swaps, joins, fillers.repeat([*map(len, filled)])]))
+    return _Candidates(place, width, site, np.concatenate([swaps, joins, fillers[filler]]))
 
 
 def propose_in_context(surroundings: Surroundings) -> Proposals:

@@ -124,6 +124,8 @@ class Detector:
         return np.concatenate(logits)
 
     def _verdicts(self, passages: Passages, proposals: Proposals, logits: Array, least: float) -> Iterator[Verdict]:
+        if not len(logits):
+            return
         order = best_rows(np.cumsum(proposals.opens_site), logits, SHORTLIST)
         proposals, logits = proposals.take(order), logits[order]
         opens = proposals.opens_site

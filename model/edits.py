@@ -25,6 +25,7 @@ from typomine.spans.spellings import (
 LONG = 6  # from this length on, a word is still recognised after two slips
 _AT_ONCE = 4096  # words; for more, getting fresh memory would take longer than the work
 _LETTER_KEYS = keys_of(np.arange(256, dtype=np.uint8).view("S1").astype(SPELLING))
+_LETTER_NUMBERS = np.array([c & 31 if c >= ord("a") else 27 * (c > 0) + (c == ord(" ")) for c in range(256)], np.uint8)
 _CONSONANT_CLASS = np.arange(256, dtype=np.uint8)
 _CONSONANT_CLASS[list(b"aeiouy'")] = 0
 _CONSONANT_CLASS[list(b"szk")] = ord("c")
@@ -90,6 +91,8 @@ class Neighbours:
 
     def of(self, spellings: Array, scopes: Array | None = None) -> tuple[Array, Array]:
         """Pairs of a given word's index and a near word's, each once."""
+        if not len(self.spellings):
+            return np.zeros(0, np.intp), self._owners
         keys, owners = self._scoped(spellings, scopes)
         asked, rows = self._index.matches(keys << np.uint64(22))
         owners, near = owners[asked], self._owners[rows]
@@ -122,9 +125,9 @@ class Edit(NamedTuple):
 
 
 def _letter(letters: Array, places: Array, present: Array | bool = True) -> Array:
-    found = letters.take(np.arange(0, letters.size, LONGEST) + places.clip(0, LONGEST - 1))
-    numbered: Array = np.where(found >= ord("a"), found & 31, (found > 0) * np.uint8(27) + (found == ord(" ")))
-    return numbered * (present & (places >= 0))
+    found = letters.take(np.arange(0, letters.size, LONGEST) + np.minimum(places, LONGEST - 1), mode="clip")
+    numbered: Array = _LETTER_NUMBERS.take(found) * (present & (places >= 0))
+    return numbered
 
 
 def describe(written: Array, right: Array) -> Edit:

@@ -14,6 +14,7 @@ from typomine.spans.spellings import Array, combine, distinct, find, keys_of, le
 from typomine.spans.words import FOREIGN, SPACE
 
 WINDOW = 7  # words read on each side of a site
+_OUTWARDS = np.arange(WINDOW)[:, None, None] * np.array([[-1], [1]])  # by distance and side
 
 
 def first_and_last(phrases: Array) -> tuple[Array, Array]:
@@ -21,14 +22,16 @@ def first_and_last(phrases: Array) -> tuple[Array, Array]:
     space = (letters_of(phrases) == SPACE).argmax(1)
     two = np.flatnonzero(space)
     first, last = phrases.copy(), phrases.copy()
-    first[two], last[two] = up_to_letter(phrases[two], space[two]), from_letter(phrases[two], space[two] + 1)
+    if len(two):
+        first[two], last[two] = up_to_letter(phrases[two], space[two]), from_letter(phrases[two], space[two] + 1)
     return first, last
 
 
 def phrase_facts(lexicon: Lexicon, phrases: Array) -> Array:
     first, last = first_and_last(phrases)
     facts, two = lexicon.facts_of(keys_of(first)), np.flatnonzero(first != phrases)
-    facts[two] = np.minimum(facts[two], lexicon.facts_of(keys_of(last[two])))
+    if len(two):
+        facts[two] = np.minimum(facts[two], lexicon.facts_of(keys_of(last[two])))
     return facts
 
 
@@ -74,17 +77,15 @@ class Surroundings:
         opening, closing = np.where(empty, right, first), np.where(empty, left, last)
         second = np.where(empty, far_right, np.where(two, last, right))
         last_but_one = np.where(empty, far_left, np.where(two, first, left))
-        phrases = (
-            pair_keys(left, opening),
-            pair_keys(closing, right),
-            triple_keys(far_left, left, opening),
-            triple_keys(left, opening, second),
-            triple_keys(last_but_one, closing, right),
-            triple_keys(closing, right, far_right),
+        pairs = pair_keys(np.array([left, closing, first]), np.array([opening, right, last]))
+        triples = triple_keys(
+            np.array([far_left, left, last_but_one, closing]),
+            np.array([left, opening, closing, right]),
+            np.array([opening, second, right, far_right]),
         )
-        inner = levels_of(self.lexicon.phrases, pair_keys(first, last)) * two
-        levels: Array = 2 * np.stack([*(levels_of(self.lexicon.phrases, keys) for keys in phrases), inner], 1)
-        return levels
+        levels = 2 * levels_of(self.lexicon.phrases, np.concatenate([pairs[:2], triples, pairs[2:]]))
+        levels[-1] *= two
+        return levels.T
 
     @cached_property
     def _traits(self) -> Array:
@@ -96,18 +97,16 @@ class Surroundings:
 
     def _company(self, place: Array, width: Array) -> Array:
         """How many words are near, and how many of those are unknown, foreign, glue, spaced or capitalised."""
-        edges, steps = np.stack([place - 1, place + width]), np.array([[-1], [1]])
-        present, traits = np.ones(edges.shape, bool), np.zeros(edges.shape, np.uint32)
-        spaced, capital = np.zeros((2, *edges.shape), np.uint8)
-        for distance in range(WINDOW):
-            near = edges + distance * steps
-            words, style = self.corpus.words.take(near, mode="clip"), self.corpus.style.take(near, axis=0, mode="clip")
-            present &= words > 0
-            traits += self._traits.take(words) * present
-            spaced += (style[..., Style.GAP_BEFORE] == Gap.SPACE.value) & present
-            capital += (style[..., Style.CASE] != Case.LOWER.value) & present
-        by_word = (traits[0] + traits[1]).view(np.uint8).reshape(-1, 4)
-        company: Array = 2 * np.column_stack([by_word, spaced[0] + spaced[1], capital[0] + capital[1]])
+        near = np.array([place - 1, place + width]) + _OUTWARDS
+        words, style = self.corpus.words.take(near, mode="clip"), self.corpus.style.take(near, axis=0, mode="clip")
+        present = words > 0
+        for distance in range(1, WINDOW):
+            present[distance] &= present[distance - 1]
+        by_word = (self._traits.take(words) * present).sum((0, 1), np.uint32).view(np.uint8).reshape(-1, 4)
+        by_place = style[..., Style.GAP_BEFORE] == Gap.SPACE.value, style[..., Style.CASE] != Case.LOWER.value
+        company: Array = 2 * np.column_stack(
+            [by_word, *((holds & present).sum((0, 1), np.uint8) for holds in by_place)]
+        )
         return company
 
     def add_evidence(self, proposals: Proposals) -> None:

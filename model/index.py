@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from typomine.spans.spellings import Array, opens_run, ranges
+from typomine.spans.spellings import Array, find, opens_run, ranges
 
 _SLOT_BITS = 3  # a bucket has eight slots of the bitmap
+_FEW = 200  # keys, for which a binary search takes less time than starting the steps of `matches`
 
 
 def short(keys: Array) -> Array:
@@ -37,6 +38,8 @@ class KeyIndex:
 
     def find(self, keys: Array) -> Array:
         """Each key's first row, or -1."""
+        if len(keys) < _FEW:
+            return find(self.keys, keys)
         found, (owners, rows) = np.full(len(keys), -1), self.matches(keys)
         first = np.flatnonzero(opens_run(owners))
         found[owners.take(first)] = rows.take(first)

@@ -13,7 +13,8 @@ SPELLING = np.dtype(f"S{LONGEST}")
 # Row n keeps the first n letters of a spelling that is seen as three 64-bit lanes.
 PREFIX_MASKS = (np.tri(LONGEST + 1, LONGEST, -1, np.uint8) * np.uint8(255)).view(np.uint64)
 _ODD = np.array([0x9E3779B97F4A7C15, 0xC2B2AE3D27D4EB4F, 0xD6E8FEB86659FD93], np.uint64)
-_WORTH_A_TABLE = 4096  # keys
+_HALF = np.uint64(32)
+_WORTH_PACKING, _WORTH_A_TABLE = 256, 4096  # keys
 
 
 def spell(words: Iterable[str]) -> Array:
@@ -39,7 +40,7 @@ def lengths_of(spellings: Array) -> Array:
 def combine(first: Array, second: Array) -> Array:
     """One key for two in order."""
     mixed: Array = first * _ODD[0]
-    mixed ^= mixed >> np.uint64(32)
+    mixed ^= mixed >> _HALF
     mixed = mixed + second
     mixed *= _ODD[1]
     return mixed
@@ -55,20 +56,20 @@ def find(sorted_keys: Array, keys: Array) -> Array:
     """Each key's index, or -1."""
     if not len(sorted_keys):
         return np.full(len(keys), -1)
-    index = np.minimum(np.searchsorted(sorted_keys, keys), len(sorted_keys) - 1)
+    index = np.minimum(sorted_keys.searchsorted(keys), len(sorted_keys) - 1)
     return np.where(sorted_keys[index] == keys, index, -1)
 
 
 def ranges(starts: Array, counts: Array) -> tuple[Array, Array]:
     """For ranges laid end to end: which range each item is from, and the item."""
-    owner = np.repeat(np.arange(len(counts)), counts)
-    return owner, np.arange(len(owner)) + (starts - np.cumsum(counts) + counts)[owner]
+    owner = np.arange(len(counts)).repeat(counts)
+    return owner, np.arange(len(owner)) + (starts - counts.cumsum() + counts)[owner]
 
 
 def opens_run(values: Array) -> Array:
     """Whether each value differs from the one before it."""
-    opens = np.ones(len(values), bool)
-    opens[1:] = values[1:] != values[:-1]
+    opens = np.empty(len(values), bool)
+    opens[:1], opens[1:] = True, values[1:] != values[:-1]
     return opens
 
 
@@ -81,16 +82,19 @@ def rank_in_run(values: Array) -> Array:
 
 def _distinct_by_sorting(keys: Array) -> tuple[Array, Array]:
     """Sorting keys that carry their index in their low bits is several times faster than `np.unique`."""
-    bits = np.uint64(max(len(keys).bit_length(), 1))
-    packed = np.sort(keys >> bits << bits | np.arange(len(keys), dtype=np.uint64))
-    order = (packed & ((np.uint64(1) << bits) - np.uint64(1))).view(np.int64)
+    if len(keys) < _WORTH_PACKING:
+        order = keys.argsort(kind="stable")
+    else:
+        bits = np.uint64(len(keys).bit_length())
+        packed = np.sort(keys >> bits << bits | np.arange(len(keys), dtype=np.uint64))
+        order = (packed & ((np.uint64(1) << bits) - np.uint64(1))).view(np.int64)
     in_order = keys[order]
     if (in_order[1:] < in_order[:-1]).any():  # two keys differ only in the bits that were cut
         order = order[np.argsort(in_order, kind="stable")]
         in_order = keys[order]
     opens = opens_run(in_order)
     place = np.empty(len(keys), np.int64)
-    place[order] = np.cumsum(opens) - 1
+    place[order] = opens.cumsum() - 1
     return order[opens], place
 
 

@@ -130,17 +130,17 @@ def _edges(characters: Array) -> tuple[Array, Array, Array]:
     # "HTTPServer" is cut before "Server", but the short ending of "URLs" or "NULLed" stays on.
     cut[1:-3] |= upper[:-4] & upper[1:-3] & lower[2:-2] & (lower[3:-1] | (characters[2:-2] != ord("s")))
     suffixed = np.flatnonzero(cut[1:-4] & upper[:-5]) + 1
-    for ending in (b"ed", b"es", b"ing"):
+    for ending in (b"ed", b"es", b"ing") if len(suffixed) else ():
         fits = ~lower[suffixed + 1 + len(ending)]
         for place, expected in enumerate(ending, 1):
             fits &= characters[suffixed + place] == expected
         cut[suffixed[fits]] = False
 
     marks = np.flatnonzero(characters == APOSTROPHE)
-    marks = marks[letter[marks - 1] & letter[marks + 1]]
-    ending_lengths = np.argmin(letter[marks[:, None] + np.arange(1, 6)], axis=1)
-    endings = keys_of(_spellings(lowered, marks + 1, marks + 1 + ending_lengths))
-    letter[marks[find(_CONTRACTION_ENDS, endings) >= 0]] = True
+    if len(marks := marks[letter[marks - 1] & letter[marks + 1]]):
+        ending_lengths = np.argmin(letter[marks[:, None] + np.arange(1, 6)], axis=1)
+        endings = keys_of(_spellings(lowered, marks + 1, marks + 1 + ending_lengths))
+        letter[marks[find(_CONTRACTION_ENDS, endings) >= 0]] = True
 
     starts = np.flatnonzero(letter[1:] & (~letter[:-1] | cut[1:])) + 1
     ends = np.flatnonzero(letter[:-1] & (~letter[1:] | cut[1:])) + 1
