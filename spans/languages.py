@@ -23,7 +23,10 @@ LISP = (Rule(r"\?\\?[\";]", Span.CODE), line(";"), r.MULTILINE_DOUBLE)
 ML = (block("(*", "*)"), r.DOUBLE, r.CHARACTER)
 DASHES = (line("--"), r.DOUBLE)
 
-TEXT = Language("Text", "txt text readme changes changelog news install todo faq hacking", r.FENCES, Span.DOC)
+# Documents that go by their name whatever follows it, as README.win32 and ChangeLog.1999 do.
+DOCUMENTS = "readme changes changelog news install todo faq hacking bugs history contributing release-notes"
+TEXT = Language("Text", f"txt text {DOCUMENTS}", r.FENCES, Span.DOC)
+MARKDOWN = Language("Markdown", "md markdown mdx mkd rmd qmd", (*r.FENCES, *r.HTML_CODE), Span.DOC)
 UNKNOWN = Language("Unknown", "", (), Span.DOC)
 NOTEBOOK = Language("Jupyter notebook", "ipynb", (), Span.DATA)
 DATA = Language("Data", "svg map lock sum pem crt key pdf ps eps rtf dic aff min.js min.css", (), Span.DATA)
@@ -33,7 +36,7 @@ LANGUAGES = (
     TEXT,
     NOTEBOOK,
     PYTHON,
-    Language("Markdown", "md markdown mdx mkd rmd qmd", (*r.FENCES, *r.HTML_CODE), Span.DOC),
+    MARKDOWN,
     Language("reStructuredText", "rst rest", (*r.RST_BLOCKS, r.DOCTEST), Span.DOC),
     Language(
         "AsciiDoc",
@@ -143,11 +146,14 @@ def language_of(filename: str | None, text: str = "") -> Language:
     """The file's type by its name, or else by the program that its first line calls. No name means prose."""
     if filename is None:
         return TEXT
-    name = filename.replace("\\", "/").rpartition("/")[2].lower()
+    written = filename.replace("\\", "/").rpartition("/")[2]
+    name = written.lower()
     parts = (name.rpartition(".")[0] if name.endswith(TEMPLATE_SUFFIXES) else name).split(".")
     names = [".".join(parts[-2:]), parts[-1]]
     if text.startswith("#!"):
         names += (word.rstrip("0123456789.") for word in text[:100].partition("\n")[0].replace("/", " ").split())
+    if parts[0] in DOCUMENTS.split() and written.startswith((parts[0].upper(), "ChangeLog")):
+        names.append("txt")
     return next((BY_NAME[name] for name in names if name in BY_NAME), UNKNOWN)
 
 

@@ -2,71 +2,113 @@
 
 import re
 
-from typomine.spans.languages import UNKNOWN
-from typomine.spans.layout import Layout
+from typomine.spans.languages import MARKDOWN, NOTEBOOK, UNKNOWN
+from typomine.spans.layout import Layout, Paragraph
+from typomine.spans.notebooks import cell_around
+from typomine.spans.samples import in_sample
 
-LOOK_BACK = 4000
-_ALONE_BEFORE = re.compile(r"(?:^|\s)[(*]*(?:[a-zA-Z]+-)*\Z")
-_ALONE_AFTER = re.compile(r"(?:-[a-zA-Z]+)*[.,;:!?)*]*(?:\s|$|\"\"\"|</)")
-_IN_A_PHRASE = re.compile(r"[a-zA-Z],? \Z"), re.compile(r",? [a-zA-Z]")
-_MARKERS = re.compile(r"[ \t]*(?:[/*#;%!]+|--+|\"\"\")? ?")
-_NOT_PROSE = re.compile(
-    r"""\s*(?:>>>|\.\.\.\s|\$\s|\.\.\s(?!note|warning)|\[[^\]]*\]:)  # a prompt, a directive or a link's label
-    | \s*(?:import|from|def|class|include|\#\s*(?:include|define))\s\S+(?:\s+import\s.*|[:(].*)?$  # code put aside
-    | \s*(?:[a-z][\w-]*:\S|[a-z]+-(?:disable|enable|ignore)|(?:type|pragma|pylint|noqa|global|export)\b:?)  # to a tool
-    | .*(?:[{}]|\);|\s[-+*:]?=\s|=>|\w=\w)""",
-    re.VERBOSE,
+REACH = 4000
+
+# These match right before and right after the word.
+_ALONE = (
+    re.compile(r"(?:^|\s|\"\"\"|>)[(*]*(?:[a-zA-Z]+-)*\Z"),
+    re.compile(r"(?:-[a-zA-Z]+)*[.,;:!?)*]*(?:\s|$|\"\"\"|</|\*/|\]\()"),
 )
-_NAMED_BY_A_TAG = re.compile(r"[@\\:]\w+(?:\[\w+\])?\s+(?:[\w.\[\]]+\s+)?\Z")
-_OPEN_QUOTE = re.compile(r"(?:\[[^\]]*|<(?:code|tt|pre)>(?:(?!</).)*|<[a-z][^>]*|(?<!\w)'[^']*)\Z", re.DOTALL)
-_OPENS_CODE = re.compile(r"(?:::|[@\\](?:code|examples?|verbatim)|code-block::.*)\s*\n")
+_JOINED_BY_MARKUP = re.compile(r"\w(?:</?(?!p>|li>|t[dh]>|br)\w[^<>]*>)+\Z"), re.compile(r"(?:<\w[^<>]*>)+\w")
+_IN_A_PHRASE = re.compile(r"[a-zA-Z`],? (?:[a-z]+-)*\Z"), re.compile(r"(?:-[a-z]+)*,? [a-zA-Z`]")
+_ENDS_A_SENTENCE = re.compile(r"[a-z] [a-z]+,?\n[\s/*#;%!-]*\Z"), re.compile(r"[.,](?:\s|$)")
+_NAMED_BY_A_TAG = re.compile(
+    r"(?:[@\\](?!brief|returns?|note|deprecated|todo|details|warning)|(?<!\S):)"
+    r"\w+(?:\[\w+\])?\s+(?:\{[^{}]*\}\s+|[\w.\[\]]+\s+)?\Z"
+)
 
+# These match the word's line, after the comment's marker.
+_MARKER = re.compile(r"[ \t]*(?:[/*#;%!]+|--+|\"\"\")?\s*")
+NOT_PROSE = {
+    "prompt": r"(?:>>>|\.\.\.|\$|\w+(?:\(\d+\))?>|In \[\d+\]:)\s",
+    "directive or link label": r"\.\.\s(?!note|warning)|\[[^\]]*\]:|\.[A-Za-z]{1,2}\s",
+    "declaration": r"(?:import|from|def|class|include|package|using|\#\s*(?:include|define))\s\S+"
+    r"(?:\s+(?:import|as)\s.*|[:(].*)?$",
+    "statement": r"(?:if|elif|for|while|with|except)\s(?:\S+\s){0,5}\S+:$|(?:\S+\s+){1,3}\S+;$"
+    r"|(?:return|raise|yield|assert|del|print|echo|throw|goto|await)\s(?:not\s)?\w+$",
+    "command": r"(?:sudo\s|\./\w)|(?:[a-z][\w-]*\s){1,3}--?[a-z]\S*(?:\s\S+){0,3}$",
+    "word to a tool": r"[a-z][\w-]*:\S|[a-z]+[- ](?:disable|enable|ignore)\s*-|\+build|cgo\s|compdef\s|-\*-"
+    r"|(?:type|pragma|pylint|mypy|cython|distutils|vim?|fmt|isort):|(?:noqa|pragma|noinspection|shellcheck)\b"
+    r"|(?:globals?|export(?:ed)?)\s\w+(?:,\s*\w+)*\s*(?:\*/)?$",
+    "expectation of a test": r"(?:CHECK[\w-]*|RUN|REQUIRES|[EN]):|~[\^|]*\s*[A-Z]+|expected-(?:error|warning|note)",
+    "operator": r".*(?:[{}]|\);|\s[-+*:=!<>]?=\s|=>|\w=\w|&&|\|\|)",
+}
+_NOT_PROSE = re.compile("|".join(NOT_PROSE.values()))
+_INLINE_CODE = re.compile(r"(?<!`)(`++)[^`]++\1|\{@\w+[^{}]*\}|<(code|tt|c)>[^<]*+</\2>|<(?:a|see|param\w*) [^<>]*>")
 
-def _indent(line: str) -> int:
-    line = line.expandtabs(4)
-    return len(line) - len(line.lstrip(" */#;%!"))
-
-
-def _in_code_block(region: str, line: str, is_document: bool) -> bool:
-    """Going by the text of a comment or document up to the word."""
-    if (region.count("```") + region.count("~~~\n")) % 2 or region.rfind("<pre") > region.rfind("</pre"):
-        return True
-    lines = region.split("\n")
-    indent = _indent(line)
-    for number in range(len(lines) - 2, -1, -1):
-        above = lines[number]
-        if not any(map(str.isalnum, above)):
-            continue
-        if _OPENS_CODE.search(above + "\n") and not above.lstrip().startswith((".. note", ".. warning")):
-            return _indent(above) < indent or not above.rstrip().endswith("::")
-        if _indent(above) < indent:
-            # Markdown and most doc comments mark code by a blank line and a deeper indent.
-            set_off = not any(map(str.isalnum, lines[number + 1])) and number + 2 < len(lines)
-            if set_off and indent - _indent(above) >= (4 if is_document else 2) and number + is_document > 0:
-                return True
-            indent = _indent(above)
-    return False
+# These match the word's paragraph, up to the word.
+_PARAGRAPH_START = re.compile(r"\n[^\w\n]*+(?=\n)|\n(?=[ \t]*(?:[-+|]|\d+\.) )|\n(?=\* )")
+_LEFT_OPEN = re.compile(
+    r"(?:(?:<[a-z]|\b[A-Z]<)[^<>]*|(?<!\w)'[^']*|“[^“”]*|‘[^‘’]*|\{[^{}]*|\w\([^()]*|(?<!\S)\$[^\s$\d][^$\n]*)\Z"
+)
+_OPEN_BRACKET, _LINK_TEXT = re.compile(r"\[[^\[\]]*\Z"), re.compile(r"[^\[\]]*\]\(")
+_FRONT_MATTER = re.compile(r"(---|\+\+\+)\n(?:(?!\1\n).*\n)*+")
+_CGO_PREAMBLE = re.compile(r'\nimport "C"')
 
 
 def is_plain_prose(layout: Layout, start: int, end: int) -> bool:
     text, region = layout.text, layout.region_at(start)
     if not region.span.is_prose or layout.language is UNKNOWN:
         return False
-    paragraph = layout.at(start)
-    so_far = text[paragraph.start : start]
-    before, after = so_far.rpartition("\n")[2], text[end : paragraph.end].partition("\n")[0]
-    line = before + text[start:end] + after
-    marker = _MARKERS.match(line)
-    quotes = so_far.replace('"""', "").replace("``", "`")
-    return not (
-        not (_ALONE_BEFORE.search(before) or before.endswith('"""'))
-        or not _ALONE_AFTER.match(after)
-        or not (_IN_A_PHRASE[0].search(before) or _IN_A_PHRASE[1].match(after))
-        or _NOT_PROSE.match(line, marker.end() if marker else 0)
-        or _NAMED_BY_A_TAG.search(before)
-        or ">>>" in so_far
-        or quotes.count("`") % 2
-        or quotes.count('"') % 2
-        or _OPEN_QUOTE.search(so_far)
-        or _in_code_block(text[max(region.start, start - LOOK_BACK) : start], line, layout.language.rest.is_prose)
+    if layout.language is NOTEBOOK:
+        cell = cell_around(text, region.start, start, end, region.end)
+        return bool(cell and is_plain_prose(Layout("".join(cell), "a.md"), len(cell[0]), len(cell[0] + cell[1])))
+    if _is_read_by_a_program(layout, region, start):
+        return False
+    # Tags cut the prose of a page into regions, and the word may be inside one such as <code>.
+    is_page = layout.language.rest.is_prose and text[region.start - 1 : region.start] == ">"
+    top = max(0 if is_page else region.start, start - REACH)
+    above = "```\n" * (text.count("```", region.start, top) % 2) + text[top:start]  # a fence may open out of reach
+    after = text[end : min(len(text) if is_page else region.end, end + REACH)].partition("\n")[0]
+    line = above.rpartition("\n")[2] + text[start:end] + after
+    return (
+        _stands_in_a_phrase(above[-200:], after)
+        and not _is_code(line)
+        and not _is_quoted(_PARAGRAPH_START.split(above)[-1], after)
+        and not in_sample(above, line, layout.language)
+    )
+
+
+def _is_read_by_a_program(layout: Layout, region: Paragraph, start: int) -> bool:
+    text = layout.text
+    if text.startswith("#!") and text.find("\n", 0, start) < 0:
+        return True
+    if layout.language is MARKDOWN and start < REACH and (front := _FRONT_MATTER.match(text, 0, REACH)):
+        return start < front.end()
+    return _CGO_PREAMBLE.match(text, region.end) is not None
+
+
+def _stands_in_a_phrase(before: str, after: str) -> bool:
+    """A word with no other beside it may well be a name."""
+    if not (_ALONE[0].search(before) and _ALONE[1].match(after)) or _NAMED_BY_A_TAG.search(before.rpartition("\n")[2]):
+        return False
+    if _JOINED_BY_MARKUP[0].search(before) or _JOINED_BY_MARKUP[1].match(after):
+        return False
+    return bool(
+        _IN_A_PHRASE[0].search(before)
+        or _IN_A_PHRASE[1].match(after)
+        or (_ENDS_A_SENTENCE[0].search(before) and _ENDS_A_SENTENCE[1].match(after))
+    )
+
+
+def _is_code(line: str) -> bool:
+    line = _INLINE_CODE.sub("x", line).rstrip()
+    marker = _MARKER.match(line)
+    return _NOT_PROSE.match(line, marker.end() if marker else 0) is not None
+
+
+def _is_quoted(paragraph: str, after: str) -> bool:
+    if ">>>" in paragraph:
+        return True
+    rest = _INLINE_CODE.sub("x", paragraph).replace('"""', "").removeprefix("'''")
+    return bool(
+        "`" in rest
+        or rest.count('"') % 2
+        or _LEFT_OPEN.search(rest)
+        or (_OPEN_BRACKET.search(rest) and not _LINK_TEXT.match(after))
     )

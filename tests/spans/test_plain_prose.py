@@ -1,0 +1,118 @@
+import json
+
+import pytest
+
+from typomine.spans.layout import Layout
+from typomine.spans.plain_prose import is_plain_prose
+
+
+def notebook(kind, source):
+    return json.dumps({"cells": [{"cell_type": kind, "source": source}]}, indent=1)
+
+
+def is_prose(filename, text):
+    start = text.index("wrod")
+    return is_plain_prose(Layout(text, filename), start, start + 4)
+
+
+PROSE = [
+    ("a.py", "x = 1  # one wrod here\n"),
+    ("a.py", 'def f():\n    """Return the wrod."""\n'),
+    ("a.py", "def f():\n    '''Return the wrod that is asked for.'''\n"),
+    ("a.py", 'def f():\n    """Do it.\n\n    Args:\n        size: the wrod of it.\n    """\n'),
+    ("a.py", 'def f():\n    """Do it.\n\n    >>> f()\n    1\n\n    One wrod more.\n    """\n'),
+    ("a.py", "# This goes on to the next\n# wrod.\n"),
+    ("a.py", "# global state is a wrod here\n"),
+    ("a.py", "# A platform-wrod cache, as in `x = {}`.\n"),
+    ("a.c", "/* one wrod*/\n"),
+    ("a.c", "/**\n * @brief wrod of it\n */"),
+    ("a.c", "/**\n * @code\n * x\n * @endcode\n * One wrod more.\n */"),
+    ("a.java", "/** Makes a {@link Thing} of the wrod given. */"),
+    ("a.java", "/** @param size the wrod of it */"),
+    ("a.cs", '/// <param name="size">The wrod of it</param>\n'),
+    ("a.cs", "/// <summary>wrod of it</summary>\n"),
+    ("a.rs", "/// ```\n/// x\n/// ```\n/// One wrod more.\n"),
+    ("a.md", "See [the wrod list](list.md).\n"),
+    ("a.md", "---\nlayout: page\n---\n\nOne wrod here.\n"),
+    ("a.md", "1. An item.\n\n    One wrod more.\n"),
+    ("a.md", "| `a` | b |\n" * 60 + "| `c` | one wrod |\n"),
+    ("a.md", "Use `one two` and " * 40 + "a wrod here.\n"),
+    ("a.rst", ".. note::\n\n    One wrod here.\n"),
+    ("a.txt", "Abstract\n\n    This is how one wrod is used in a sentence.\n"),
+    ("a.html", "<p>Use <code>x</code> as a wrod here.</p>"),
+    ("a.html", "<li>One</li><li>wrod here</li>"),
+    ("README.win32", "One wrod here.\n"),
+    ("a.ipynb", notebook("markdown", ['# "Title"\n', "One wrod here.\n"])),
+    ("a.ipynb", notebook("markdown", "Title\nwrod here.")),
+]
+NOT_PROSE = [
+    ("a.py", 'x = "one wrod here"\n'),
+    ("a.py", "# wrod\n"),
+    ("a.py", "# see `one wrod here`\n"),
+    ("a.py", '# prints "one wrod here"\n'),
+    ("a.py", "# prints 'one wrod here'\n"),
+    ("a.py", "# prints “one wrod here”\n"),
+    ("a.py", "# the my_wrod field\n"),
+    ("a.py", "# if ready and wrod:\n"),
+    ("a.py", "# return wrod\n"),
+    ("a.py", "# import wrod as other\n"),
+    ("a.py", "# call(one,\n#      two, wrod, three)\n"),
+    ("a.py", "# pylint: disable one wrod\n"),
+    ("a.py", "# /// script\n# one wrod here\n# ///\n"),
+    ("a.py", '"""Do it.\n\n>>> f()\none wrod here\n"""\n'),
+    ("a.py", '"""Run::\n\n    one wrod here\n"""\n'),
+    ("a.py", '"""Do it.\n\n.. code-block:: sh\n\n    one wrod here\n"""\n'),
+    ("a.py", '"""Do it.\n\n:param int wrod: the size\n"""\n'),
+    ("a.sh", "#!/usr/bin/env wrod run\n"),
+    ("a.sh", "# sudo apt install wrod\n"),
+    ("a.sh", "# tool wrod --force\n"),
+    ("a.c", "// static int wrod;\n"),
+    ("a.c", "// CHECK: one wrod here\n"),
+    ("a.c", "/**\n * @code\n * one\n *\n * two wrod here\n * @endcode\n */"),
+    ("a.js", "/* global one, wrod */\n"),
+    ("a.js", "// eslint-disable-next-line one wrod\n"),
+    ("a.js", "/** @param {string} wrod the size */"),
+    ("a.js", "/**\n * @example\n * one wrod here\n */"),
+    ("a.java", "/** Use {@code one\n * wrod here\n * }. */"),
+    ("a.cs", "/// <code>\n/// one\n///\n/// two wrod here\n/// </code>\n"),
+    ("a.go", "//go:generate tool wrod here\n"),
+    ("a.go", "// +build linux wrod\n"),
+    ("a.go", "// Output:\n// one wrod here\n"),
+    ("a.go", "// Use it so:\n//\n//\tone wrod here\n"),
+    ("a.go", '// one wrod here\nimport "C"\n'),
+    ("a.rs", "/// ```\n/// one\n///\n/// two wrod here\n/// ```\n"),
+    ("a.rs", "/// ```\n" + "/// x\n///\n" * 600 + "/// one wrod here\n/// ```\n"),
+    ("a.rs", "f(); //~ ERROR one wrod here\n"),
+    ("a.ex", '@doc """\niex> one wrod here\n"""'),
+    ("a.pm", "=head1 NAME\n\nUse C<one wrod here>.\n\n=cut\n"),
+    ("a.md", "Run:\n\n    one wrod here\n"),
+    ("a.md", "    one wrod here\n"),
+    ("a.md", "- An item.\n\n      one wrod here\n"),
+    ("a.md", "- An item.\n  ~~~\n  one wrod here\n  ~~~\n"),
+    ("a.md", "See [the wrod list].\n"),
+    ("a.md", "---\ntags: one wrod here\n---\n"),
+    ("a.md", "Use `" + "one two " * 60 + "wrod here`.\n"),
+    ("a.md", "Use ``one ` wrod here``.\n"),
+    ("a.md", "Take $a wrod b$ here.\n"),
+    ("a.rst", "- Item\n\n  .. code:: sh\n\n     this is how one wrod is used in code\n"),
+    ("a.txt", "Run:\n\n    this is how one wrod is used in code\n"),
+    ("a.html", "<p>Use <code>one wrod here</code>.</p>"),
+    ("a.html", "<p>An <u>E</u>wrod here</p>"),
+    ("a.html", "<p>One wrod<u>k</u>out</p>"),
+    ("a.1", ".nf\none wrod here\n.fi\n"),
+    ("a.org", "#+BEGIN_SRC sh\none wrod here\n#+END_SRC\n"),
+    ("a.unheard", "One wrod here.\n"),
+    ("history.unheard", "One wrod here.\n"),
+    ("a.ipynb", notebook("markdown", ["```\n", "one wrod here\n", "```"])),
+    ("a.ipynb", notebook("raw", ["One wrod here."])),
+]
+
+
+@pytest.mark.parametrize(("filename", "text"), PROSE)
+def test_prose(filename, text):
+    assert is_prose(filename, text)
+
+
+@pytest.mark.parametrize(("filename", "text"), NOT_PROSE)
+def test_not_prose(filename, text):
+    assert not is_prose(filename, text)
