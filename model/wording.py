@@ -12,6 +12,7 @@ from typomine.spans.kinds import Span
 from typomine.spans.layout import Layout
 from typomine.spans.plain_prose import is_plain_prose
 from typomine.spans.positions import Positions
+from typomine.spans.skips import is_repeated_by_layout
 
 _WORD_BEFORE = re.compile(r"(?<![^\W\d])[^\W\d][\w'’]* \Z")
 _WORD_AFTER = re.compile(r" ([^\W\d][\w'’]*)")
@@ -36,6 +37,8 @@ def _replacement(text: str, verdict: Verdict, span: Span) -> tuple[int, int, lis
         following = _WORD.match(text, start)
         end, start, kept = following.end() if following else end, before.start() if before else start, start
         return start, end, [f"{text[start:kept]}{_cased(right, '')} {text[kept:end]}" for right in rights]
+    if kind is Kind.REPEAT and is_repeated_by_layout(text, start, end):
+        return None
     if not rights[0]:
         after = _WORD_AFTER.match(text, end)
         if before and (kind is Kind.REPEAT or not after):
@@ -57,12 +60,17 @@ def _are_rivals(text: str, first: tuple[int, int, bool], second: tuple[int, int,
     return between < 0 or (not both_misspelled and between < RIVALS and len(text[first[1] : second[0]].split()) < 2)
 
 
+def _precedence(verdict: Verdict) -> tuple[bool, float, Verdict]:
+    """A likely misspelling comes first, since it also makes its neighbours look wrong."""
+    return verdict.kind is not Kind.NONWORD or verdict.confidence < 0.5, -verdict.confidence, verdict
+
+
 def findings_of(layout: Layout, original: str, path: str, verdicts: Iterable[Verdict], sure: float) -> list[Finding]:
     """The findings of one text in order. `original` may have the CRLF line ends that the layout's text lacks."""
     text = layout.text
     taken: list[tuple[int, int, bool]] = []
     chosen = []
-    for verdict in sorted(verdicts, key=lambda verdict: (verdict.kind != Kind.NONWORD, -verdict.confidence, verdict)):
+    for verdict in sorted(verdicts, key=_precedence):
         span = layout.region_at(verdict.start).span
         if replacement := _replacement(text, verdict, span):
             place = (*replacement[:2], verdict.kind is Kind.NONWORD)

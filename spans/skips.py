@@ -4,6 +4,7 @@ import re
 
 from typomine.spans.kinds import Span
 
+WRAPPED_LINE = 40  # a shorter line before a longer one was ended on purpose
 REACH = 150  # so long a stretch without a space is minified or encoded
 
 # These match the whole of something that the word is a part of.
@@ -21,7 +22,8 @@ BEFORE = {
     "short flag": r"(?:^|[\s\[|=\"'`])-",
     "menu accelerator or entity": r"&|&#?\w+;",
     "colour code of a terminal": r"(?:\\(?:0?33|x1[bB]|u001[bB]|e)|\x1b)\[[\d;]*",
-    "handle": r"(?:^|[\s(\[])@",
+    "handle": r"(?:^|[\s(\[])@|(?:TODO|FIXME|XXX|NOTE)\(",
+    "end of a word split by a tag": r"[a-zA-Z]</(?:span|u|b|em|strong)>",
     "end of a word broken across lines": r"[a-z]-\n[\s*/#]*",
     "alternative in a regular expression": r"\(\?:(?:\w*\|)*",
 }
@@ -32,11 +34,14 @@ AFTER = {
     "stem in a regular expression": r"\((?:\?|\w*\|)|\[[a-zA-Z|]{1,4}\](?:[a-z\s]|$)|\.[*+]|\?[a-z]",
     "menu accelerator or entity": r"&[a-z]",
     "accent command": r"\{?\\[\"'`^~][a-z{]",
+    "start of a word split by a tag": r"<(?:span|u|b|em|strong)\b[^<>]*>[a-z]",
+    "word cut short": "…",
     "start of a word broken across lines": r"-\n",
 }
 _AROUND = re.compile("|".join(AROUND.values()))
 _BEFORE = re.compile(f"(?:{'|'.join(BEFORE.values())})\\Z")
 _AFTER = re.compile("|".join(AFTER.values()))
+_NAME_AS_A_VERB = re.compile(r"\w{3}['’](?:e?d|ing)\Z")  # free'd
 _SPACE = re.compile(r"\s")
 _GENERATED = re.compile(
     r"^\W*(?:@generated|(?:this (?:file|code|module|source|header) (?:is|was|has been) )?(?:auto-?|automatically |code )generated\b"
@@ -58,7 +63,27 @@ def is_skipped(text: str, start: int, end: int, span: Span) -> bool:
     trail = (space.start() if space else min(len(text), end + REACH)) - end
     if lead + trail >= REACH or _BEFORE.search(before, max(len(before) - 20, 0)) or _AFTER.match(text, end):
         return True
+    if _NAME_AS_A_VERB.search(text, start, end):
+        return True
     if span is not Span.STRING and before.endswith(("\\n", "\\r", "\\t")) and "\\n" not in text[end : end + REACH]:
         return True  # the rest of a command such as \\note
     stretch = text[start - lead : end + trail]
     return lead + trail > 1 and any(found.start() <= lead < found.end() for found in _AROUND.finditer(stretch))
+
+
+def is_repeated_by_layout(text: str, start: int, end: int) -> bool:
+    """Whether a word follows itself only because two columns, lines or sentences meet there, or for emphasis."""
+    word = text[start:end]
+    before = text[max(start - REACH, 0) : start]
+    first = before.lower().rfind(word.lower())
+    if first < 0:
+        return False
+    between, lead = before[first + len(word) :], before[:first].rpartition("\n")[2]
+    if word[0].isupper() and before[first].islower():
+        return True
+    if lead.lower().split()[-1:] == [word.lower()] or text[end : end + len(word) + 2].lower() == f" {word.lower()} ":
+        return True
+    if "\n" not in between:
+        return between == "\t"
+    next_line = between.rpartition("\n")[2] + text[start : start + REACH].partition("\n")[0]
+    return len(lead) < min(WRAPPED_LINE, len(next_line))
