@@ -1,4 +1,4 @@
-"""Measures `typomine serve` on loopback and prints a Markdown table. Takes about a minute.
+"""Measures `typomine serve` on loopback and prints a Markdown table. Takes under two minutes.
 
     python benchmarks/server_load.py [--seconds 8] [--model DIR] [--device cuda]
 
@@ -9,6 +9,7 @@ Exits with 1 if any request gets a wrong answer or none.
 import argparse
 import asyncio
 import json
+import math
 import os
 import random
 import re
@@ -17,7 +18,7 @@ import statistics
 import subprocess
 import sysconfig
 import time
-from collections import Counter
+from collections import defaultdict
 from contextlib import contextmanager, suppress
 from itertools import count
 from pathlib import Path
@@ -26,7 +27,7 @@ import psutil
 import uvloop
 
 from typomine.model.checker import Checker
-from typomine.model.findings import Document
+from typomine.model.findings import Document, apply
 from typomine.serve.reports.records import record
 
 CLIENTS = 64
@@ -88,11 +89,10 @@ def server(*options):
 
 
 class Run:
-    """The outcome of every request in one phase."""
+    """Every request of one phase, by the status that it got."""
 
     def __init__(self):
-        self.outcomes = Counter()
-        self.latencies = []
+        self.latencies = defaultdict(list)
         self.answers = []
         self.started = time.perf_counter()
 
@@ -106,13 +106,12 @@ class Run:
             status, body = await asyncio.wait_for(connection.correct(text), 60)
         except (OSError, asyncio.IncompleteReadError):
             status, connection.closing = "lost", True
-        self.outcomes[status] += 1
+        self.latencies[status].append(time.perf_counter() - sent)
         if status == 200:
-            self.latencies.append(time.perf_counter() - sent)
             self.answers.append((text, body))
 
     def finish(self):
-        self.rate = self.outcomes[200] / self.seconds
+        self.rate = len(self.answers) / self.seconds
         return self
 
 
@@ -172,25 +171,33 @@ async def measure(seconds, options):
         runs["a lone sentence while 16 clients send pages"] = beside[0]
         capacity = runs["16 clients, pages"] = await in_turn(port, pages, 16, seconds / 2)
         runs["overload, pages"], sent_rate, megabytes = await at_rate(
-            process, pages, OVERLOAD * capacity.rate, seconds * 1.5
+            process, pages, OVERLOAD * capacity.rate, seconds * 2.5
         )
         asyncio.get_running_loop().call_later(1, process.send_signal, signal.SIGTERM)
         runs[f"{CLIENTS} clients, SIGTERM after 1 s"] = await in_turn(port, sentences, CLIENTS, 30)
         status = process.wait(30)
+    refusal = statistics.median(runs["overload, pages"].latencies[429] or [math.nan])
     notes = [
         f"Batching gives {batched.rate / unbatched.rate:.1f}x the throughput, on {os.cpu_count()} cores.",
         f"Overload sent {sent_rate:.0f} pages a second, {sent_rate / capacity.rate:.1f}x what can be served.",
+        f"The median refusal took {refusal * 1000:.1f} ms.",
         f"Memory under overload, second by second: {', '.join(map(str, megabytes))} MB.",
         f"After SIGTERM the server exited with {status}.",
     ]
     return runs, notes
 
 
+def right_answer(text, findings):
+    return {
+        "corrected": apply(text, (finding for finding in findings if finding.fixable)),
+        "findings": [record(finding) | {"offset": finding.offset} for finding in findings],
+    }
+
+
 def wrong_answers(checker, answers):
     expected = checker.check_many([Document(text) for text, _ in answers])
     return sum(
-        json.loads(body)["findings"] != [record(finding) | {"offset": finding.offset} for finding in findings]
-        for (_, body), findings in zip(answers, expected, strict=True)
+        json.loads(body) != right_answer(text, found) for (text, body), found in zip(answers, expected, strict=True)
     )
 
 
@@ -208,9 +215,9 @@ def main():
     print("|---|--:|--:|--:|--:|--:|--:|")
     faults = 0
     for name, run in runs.items():
-        centiles = statistics.quantiles(run.latencies, n=100, method="inclusive")
-        answered, refused = run.outcomes[200], run.outcomes[429]
-        bad = run.outcomes.total() - answered - refused + wrong_answers(checker, run.answers)
+        centiles = statistics.quantiles(run.latencies[200], n=100, method="inclusive")
+        answered, refused = len(run.answers), len(run.latencies[429])
+        bad = sum(map(len, run.latencies.values())) - answered - refused + wrong_answers(checker, run.answers)
         faults += bad
         times = f"{centiles[49] * 1000:,.1f} | {centiles[98] * 1000:,.1f}"
         print(f"| {name} | {run.rate:,.0f} | {times} | {answered:,} | {refused:,} | {bad} |")

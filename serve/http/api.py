@@ -1,6 +1,7 @@
 """The /v1 endpoints."""
 
 from collections.abc import Callable, Coroutine
+from functools import partial
 from typing import Any, get_type_hints
 
 from fastapi import FastAPI, Request, Response, Security
@@ -9,8 +10,8 @@ from fastapi.security import HTTPBearer
 from pydantic_core import to_json
 from starlette.exceptions import HTTPException
 
-from typomine.model.findings import apply
 from typomine.serve.http.batcher import Batcher
+from typomine.serve.http.corrected import corrected
 from typomine.serve.http.correction import Query, Verdict
 from typomine.serve.http.gate import Gate, parse_json
 from typomine.serve.http.limits import Limits
@@ -37,7 +38,7 @@ def add_api(app: FastAPI, gate: Gate, batcher: Batcher, limits: Limits) -> None:
 
             async def handle(request: Request) -> Response:
                 gate.authorize(request)
-                answer = await self.endpoint(parse_json(model, await gate.read(request)))
+                answer = await self.endpoint(await gate.read(request, partial(parse_json, model)))
                 return Response(answer, media_type="application/json")
 
             return handle
@@ -68,9 +69,9 @@ def add_api(app: FastAPI, gate: Gate, batcher: Batcher, limits: Limits) -> None:
 
 
 def _result(verdict: Verdict) -> dict[str, Any]:
-    text, findings, scores = verdict
+    query, findings, scores = verdict
     result: dict[str, Any] = {
-        "corrected": apply(text, (finding for finding in findings if finding.fixable)),
+        "corrected": corrected(query, findings),
         "findings": [record(finding) | {"offset": finding.offset} for finding in findings],
     }
     if scores is not None:

@@ -1,5 +1,6 @@
 """Runs the texts of many requests through the checker together, and gives each its own verdict."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, NamedTuple
@@ -23,28 +24,33 @@ class Query:
     min_confidence: float | None = None
     scores: bool = False
 
+    @property
+    def document(self) -> Document:
+        """A scan never shows the checker a byte-order mark, so columns do not count it. Offsets do."""
+        return Document(self.text.removeprefix(BYTE_ORDER_MARK), self.filename)
+
 
 class Verdict(NamedTuple):
-    text: str
+    query: Query
     findings: list[Finding]
     scores: list[WordScore] | None
 
 
 def judge(checker: "Checker", queries: Sequence[Query]) -> list[Verdict]:
-    # A scan never shows the checker a byte-order mark, so columns do not count it. Offsets do.
-    documents = [Document(query.text.removeprefix(BYTE_ORDER_MARK), query.filename) for query in queries]
-    thresholds = [checker.min_confidence if query.min_confidence is None else query.min_confidence for query in queries]
-    found = checker.check_many(documents, min_confidence=min(thresholds, default=None))
-    to_score = [document for document, query in zip(documents, queries, strict=True) if query.scores]
+    # One call at the lowest threshold would not do: a weak finding can displace a stronger one beside it.
+    by_threshold = defaultdict(list)
+    for query in queries:
+        by_threshold[query.min_confidence].append(query.document)
+    found = {least: iter(checker.check_many(group, min_confidence=least)) for least, group in by_threshold.items()}
+    to_score = [query.document for query in queries if query.scores]
     scored = iter(checker.score_many(to_score) if to_score else ())
 
     verdicts = []
-    for query, document, threshold, candidates in zip(queries, documents, thresholds, found, strict=True):
-        confident = [finding for finding in candidates if finding.confidence >= threshold]
-        findings = without_allowed(document.text, confident, query.allowed_words)
+    for query in queries:
+        findings = without_allowed(query.document.text, next(found[query.min_confidence]), query.allowed_words)
         scores = next(scored) if query.scores else None
         if query.text.startswith(BYTE_ORDER_MARK):
             findings = [replace(finding, offset=finding.offset + 1) for finding in findings]
             scores = scores and [score._replace(offset=score.offset + 1) for score in scores]
-        verdicts.append(Verdict(query.text, findings, scores))
+        verdicts.append(Verdict(query, findings, scores))
     return verdicts

@@ -4,6 +4,7 @@ import asyncio
 import base64
 import codecs
 import secrets
+from collections.abc import Callable
 from contextlib import suppress
 from typing import TypeVar
 
@@ -14,8 +15,9 @@ from starlette.requests import ClientDisconnect, Request
 from typomine.serve.http.limits import Limits
 
 Model = TypeVar("Model", bound=BaseModel)
+Parsed = TypeVar("Parsed")
 
-UPLOADS = 64  # bodies of the largest size that may be half received at one time
+UPLOADS = 64  # bodies of the largest size that may be half received or waiting to be parsed
 SMALL_BODY_BYTES = 16 * 1024  # always let in, so that stalled uploads cannot lock everyone out
 PROBLEMS_SHOWN = 5
 
@@ -35,7 +37,8 @@ class Gate:
             message = "This server needs its API key: send the header 'Authorization: Bearer KEY'."
             raise HTTPException(401, message, {"WWW-Authenticate": "Bearer"})
 
-    async def read(self, request: Request) -> bytes:
+    async def read(self, request: Request, parse: Callable[[bytes], Parsed]) -> Parsed:
+        """The body as `parse` reads it, which for a large one is off the event loop."""
         self._check_size(int(request.headers.get("content-length", 0)))
         body = bytearray()
         try:
@@ -44,13 +47,13 @@ class Gate:
                     body += chunk
                     self._uploading_bytes += len(chunk)
                     self._check_size(len(body))
+            return parse(bytes(body)) if len(body) <= SMALL_BODY_BYTES else await asyncio.to_thread(parse, bytes(body))
         except TimeoutError:
             raise HTTPException(408, "The body arrived too slowly.", {"Connection": "close"}) from None
         except ClientDisconnect:
             raise HTTPException(400, "The connection closed before the body ended.") from None
         finally:
             self._uploading_bytes -= len(body)
-        return bytes(body)
 
     def _check_size(self, size: int) -> None:
         if size > self._limits.body_bytes:

@@ -1,6 +1,5 @@
 """LanguageTool's /v2 endpoints, which editor plug-ins speak."""
 
-import asyncio
 from importlib.metadata import version
 from typing import Any
 from urllib.parse import parse_qsl
@@ -82,11 +81,14 @@ def _parse_form(encoded: bytes) -> Form:
 
 def add_languagetool(app: FastAPI, gate: Gate, batcher: Batcher) -> None:
     async def answer(request: Request) -> bytes:
-        encoded = request.scope["query_string"] + b"&" + await gate.read(request)
-        form = await asyncio.to_thread(_parse_form, encoded)
-        gate.authorize(request, form.api_key)
+        def parse(body: bytes) -> tuple[Form, AnnotatedText, int]:
+            encoded = request.scope["query_string"] + b"&" + body
+            form = _parse_form(encoded)
+            gate.authorize(request, form.api_key)
+            return form, form.annotated_text(), len(encoded)
+
+        form, text, size = await gate.read(request, parse)
         language = form.described_language()
-        text = await asyncio.to_thread(form.annotated_text)
 
         def render(verdicts: list[Verdict]) -> bytes:
             kinds = {kind for kind, rule in RULES.items() if form.wants(rule)}
@@ -95,7 +97,7 @@ def add_languagetool(app: FastAPI, gate: Gate, batcher: Batcher) -> None:
             warnings = {"incompleteResults": False}
             return to_json({"software": SOFTWARE, "warnings": warnings, "language": language, "matches": matches})
 
-        return await batcher.answer([Query(text.prose)], render, also_held=len(encoded) - len(text.prose))
+        return await batcher.answer([Query(text.prose)], render, also_held=size - len(text.prose))
 
     @app.get("/v2/check", include_in_schema=False)
     @app.post(

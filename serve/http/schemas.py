@@ -51,7 +51,7 @@ class Finding(Place):
     confidence: float
     kind: str = Field(description="nonword, realword, missing, extra, spacing or repeat")
     span: str = Field(description="comment, doc, string or code")
-    fixable: bool = Field(description="Whether it is safe to apply unread, as it is in `corrected`.")
+    fixable: bool = Field(description="Whether it is sure enough, and plain prose, to apply unread.")
 
 
 class Score(Place):

@@ -1,10 +1,13 @@
 """Listens on an address that is safe to listen on, and runs the application there until it is told to stop."""
 
+import asyncio
 import gc
 import ipaddress
+import selectors
 import signal
 import socket
 import sys
+import time
 
 import uvicorn
 from fastapi import FastAPI
@@ -15,6 +18,7 @@ from typomine.serve.http.limits import Limits
 
 MAX_CONNECTIONS = 4096
 SHUTDOWN_SECONDS = 120
+BACKLOG_SECONDS = 1
 # A short batch gives up Python's lock at many array operations. At the default of 5 ms it would wait that long to get
 # the lock back each time while a long document is being checked.
 SWITCH_SECONDS = 0.0002
@@ -50,14 +54,29 @@ class Server(uvicorn.Server):
             server_header=False,
             limit_concurrency=MAX_CONNECTIONS,
             timeout_keep_alive=limits.client_seconds,
-            timeout_lame_duck=drain_seconds,
             timeout_graceful_shutdown=SHUTDOWN_SECONDS,
         )
         super().__init__(config)
         self._app = app
+        self._drain_seconds = drain_seconds
+
+    async def on_tick(self, counter: int) -> bool:
+        if not await super().on_tick(counter):
+            return False
+        if not self._app.state.stopping:
+            self._app.state.stopping = True
+            self._drained_at = time.monotonic() + self._drain_seconds
+        return self.force_exit or time.monotonic() >= self._drained_at
 
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
-        self._app.state.stopping = True
+        """Closing a listener resets the connections that wait in its backlog, so take those in first."""
+        self.server_state.lame_duck = True  # each gets one answer
+        deadline = time.monotonic() + BACKLOG_SECONDS
+        with selectors.DefaultSelector() as backlog:
+            for listener in sockets or ():
+                backlog.register(listener, selectors.EVENT_READ)
+            while backlog.select(0) and time.monotonic() < deadline:
+                await asyncio.sleep(0)
         await super().shutdown(sockets)
 
     def run_as_process(self, listener: socket.socket) -> None:

@@ -41,18 +41,21 @@ class StandIn:
 
     def __init__(self):
         self.calls = []
+        self.thresholds = {}
         self.holding = threading.Event()
         self.release = threading.Event()
 
     def check_many(self, documents, *, min_confidence=None):
         self.calls.append([document.text for document in documents])
         for text, _ in documents:
+            self.thresholds[text] = min_confidence
             if "HOLD" in text:
                 self.holding.set()
                 self.release.wait(30)
             if "CRASH" in text:
                 raise ValueError(text)
-        return [[found for found in self._find(*each) if found.confidence >= min_confidence] for each in documents]
+        least = self.min_confidence if min_confidence is None else min_confidence
+        return [[found for found in self._find(*each) if found.confidence >= least] for each in documents]
 
     def score_many(self, documents):
         return [

@@ -36,10 +36,11 @@ def test_waiting_requests_share_a_call(start, checker, queue_up, batch, sizes):
 
 def test_a_result_does_not_depend_on_its_company(client, checker, queue_up):
     options = [{}, {"min_confidence": 0}, {"min_confidence": 0.9}, {"allowed_words": ["recieve"]}, {"scores": True}]
-    requests = [{"text": "recieve then form", **each} for each in options]
+    requests = [{"text": f"recieve then form {number}", **each} for number, each in enumerate(options)]
     alone = [client.correct(**request).json() for request in requests]
     assert [response.json() for response in finish(checker, queue_up(client, requests))] == alone
-    assert len(checker.calls[-1]) == len(requests)
+    assert sorted(map(len, checker.calls[-3:])) == [1, 1, 3]
+    assert [checker.thresholds[request["text"]] for request in requests] == [None, 0, 0.9, None, None]
 
 
 def test_long_documents_neither_delay_nor_crowd_out_short_ones(start, checker, queue_up):

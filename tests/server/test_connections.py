@@ -4,6 +4,7 @@ import http.client
 import json
 import logging
 import socket
+import threading
 import time
 from contextlib import ExitStack, suppress
 
@@ -139,6 +140,26 @@ def test_shutdown_answers_running_queued_and_half_sent_requests(client, checker)
         half.sendall(request("recieve")[-3:])
         checker.release.set()
         assert [answer(connection)[0] for connection in (running, queued, half, idle)] == [200] * 4
+
+
+def test_shutdown_answers_connections_that_still_wait_in_the_backlog(client):
+    stalled, resume = threading.Event(), threading.Event()
+
+    def stall_then_stop():
+        stalled.set()
+        resume.wait(30)
+        client.server.should_exit = True
+        time.sleep(0.2)  # past uvicorn's next tick, so that it stops at once
+
+    assert client.get("/health").status_code == 200
+    client.server.servers[0].get_loop().call_soon_threadsafe(stall_then_stop)
+    assert stalled.wait(30)
+    with ExitStack() as stack:
+        connections = [stack.enter_context(client.connect()) for _ in range(50)]
+        for connection in connections:
+            connection.sendall(request("recieve"))
+        resume.set()
+        assert [answer(connection)[0] for connection in connections] == [200] * 50
 
 
 def test_while_draining_it_is_not_ready_but_still_answers(start):

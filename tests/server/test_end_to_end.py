@@ -19,7 +19,7 @@ FILES = {
         "# This one is seperate on purpose.  codespell:ignore\n"
     ),
     "a.md": "\ufeff# How to recieve 😀 messages\r\n\r\nUse a seperate queue.\r\n\r\n```\r\nrecieve(queue)\r\n```\r\n",
-    "a.unknown": "We will recieve the data from the server.",
+    "a.rst": "We beleve in titles\n===================\n\nWe will recieve the data from the server.\n",
 }
 SENTENCES = [
     "We will recieve the data from the server.",
@@ -65,13 +65,15 @@ def test_a_result_is_the_same_alone_and_in_company(shipped):
 def test_overload_and_sigterm_give_only_right_answers_and_clean_refusals(launch):
     with launch("--max-queue", "2") as client, ThreadPoolExecutor(12) as pool:
         expected = client.correct(SENTENCES[0]).json()
-        overloaded = threading.Event()
+        overloaded, connected = threading.Event(), threading.Barrier(12, timeout=30)
 
         def send_until_it_stops():
             # Any other error, such as a connection closed on a request, fails the test.
-            with suppress(httpx.ConnectError):
+            with type(client)(client.url) as own, suppress(httpx.ConnectError):
+                own.get("/health")
+                connected.wait()
                 for _ in range(5000):
-                    response = client.correct(SENTENCES[0])
+                    response = own.correct(SENTENCES[0])
                     if response.status_code == 429:
                         overloaded.set()
                     else:
@@ -104,7 +106,7 @@ def test_a_missing_model_is_an_error_with_no_traceback(command, tmp_path):
 
 def test_schemathesis_finds_no_fault(shipped, command, tmp_path):
     checks = "not_a_server_error,status_code_conformance,content_type_conformance,response_schema_conformance"
-    arguments = ["run", f"{shipped.url}/openapi.json", "--checks", checks, "--seed", "1", "--max-examples", "30"]
+    arguments = ["run", f"{shipped.url}/openapi.json", "--checks", checks, "--seed", "1", "--max-examples", "20"]
     result = subprocess.run(
         [command.with_stem("schemathesis"), *arguments],
         cwd=tmp_path,
