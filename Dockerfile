@@ -1,4 +1,4 @@
-# The HTTP server on a CPU. See docs/server.md.
+# The HTTP server on a CPU. See docs/deployment.md.
 FROM python:3.11-slim AS build
 COPY . /source
 RUN python -m venv /opt/typomine && /opt/typomine/bin/pip install --no-cache-dir "/source[serve]"

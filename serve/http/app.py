@@ -8,6 +8,7 @@ from fastapi import FastAPI, Request, Response
 from fastapi.middleware.cors import CORSMiddleware
 from fastapi.responses import FileResponse, PlainTextResponse
 from fastapi.staticfiles import StaticFiles
+from fastapi_offline import FastAPIOffline
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from starlette.exceptions import HTTPException
 
@@ -23,7 +24,7 @@ PAGE_POLICY = "default-src 'self'; img-src data:; base-uri 'none'; form-action '
 
 
 def create_app(judge: Judge, limits: Limits, api_key: str | None = None, origins: Sequence[str] = ()) -> FastAPI:
-    app = FastAPI(
+    app = FastAPIOffline(
         title="typomine",
         summary="Finds and corrects typos in code and prose.",
         version=version("typomine"),

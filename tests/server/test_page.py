@@ -54,6 +54,11 @@ def test_confidence_allowing_and_safe_fixes(client, page):
     expect(page.locator("#text")).to_have_value("recieve less then separate")
 
 
+def test_the_api_docs_need_nothing_from_outside(client, page):
+    page.goto(f"{client.url}/docs")
+    expect(page.locator('[data-path="/v1/correct/batch"]')).to_be_visible()
+
+
 def test_html_stays_text(client, page):
     page.goto(client.url)
     text = "</textarea><img src=x onerror=alert(1)> recieve &amp;"
