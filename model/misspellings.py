@@ -24,6 +24,8 @@ from typomine.spans.words import FOREIGN, SPACE
 
 MOST_PROPOSALS = 6
 OFTEN = 12  # in `steps`: a word used about 45 times is the project's own, unless others have corrected it
+VERY_OFTEN = 16  # about 180 times
+RARELY_FIXED = 8  # in `steps`: corrected by one in 16 of the repositories that use it, as `int` and `os` are
 TINY = 4  # letters; most words this short are abbreviations, and each is near dozens of words
 SPLIT_PART_USES = 22  # in `steps`: each half of a run-together pair has at least some 1,500 uses in prose
 
@@ -35,7 +37,9 @@ def suspects(lexicon: Lexicon, vocabulary: Vocabulary) -> Array:
         (counts[:, Count.TIMES] >= OFTEN) | (lengths < 3) | ((lengths <= TINY) & (counts[:, Count.PLAIN] == 0))
     )
     readable = (lengths < LONGEST) & (letters_of(vocabulary.spellings) != FOREIGN).all(1)
-    return np.flatnonzero(is_suspect(facts) & readable & (~unremarkable | (facts[:, Fact.FIXED] > 0)))
+    margin = np.where(counts[:, Count.TIMES] >= VERY_OFTEN, RARELY_FIXED // 2, RARELY_FIXED)
+    notorious = (facts[:, Fact.FIXED] > 0) & (facts[:, Fact.REPOSITORIES] < facts[:, Fact.FIXED] + margin)
+    return np.flatnonzero(is_suspect(facts) & readable & (~unremarkable | notorious))
 
 
 def _cuts(lexicon: Lexicon, spellings: Array) -> tuple[Array, Array, Array]:
