@@ -76,11 +76,11 @@ def document_of(file: File, data: bytes) -> Document:
     return Document(decoded[0] if decoded else "", file.path)
 
 
-def batches_of(files: Sequence[File]) -> list[slice]:
+def batches_of(files: Sequence[File], enough_bytes: float) -> list[slice]:
     cuts, size = [0], 0
     for end, file in enumerate(files, 1):
         size += file.size
-        if size >= BATCH_BYTES or end == len(files):
+        if size >= enough_bytes or end == len(files):
             cuts.append(end)
             size = 0
     return list(map(slice, cuts, cuts[1:]))

@@ -20,6 +20,7 @@ from typomine.spans.spellings import Array, find
 from typomine.spans.usage import Usage, merge
 
 MERGED_AT_ONCE = 64  # batches
+JUDGED_BATCH_FACTORS = (0.25, 2)  # the range of a batch in the second pass, against one in the first
 SURVEY_SHARE = 0.2  # of the work, for the progress shown
 
 
@@ -81,7 +82,7 @@ class Updater:
                 add(batch.negated_usage)
         covered = {file.path for batch in surveys for file in batch.files}
         waiting = [file for file in files.values() if file.path not in covered]
-        lexicon, batches = self.checker.detector.lexicon, batches_of(waiting)
+        lexicon, batches = self.checker.detector.lexicon, batches_of(waiting, engine_survey.BATCH_BYTES)
         results = in_parallel(lambda cut: survey(lexicon, [*map(read, waiting[cut])]), batches, self.workers)
         for cut, (batch, usage) in zip(batches, results, strict=True):
             surveys.append(batch)
@@ -105,7 +106,10 @@ class Updater:
         return doubting.joined([kept, fresh]), doubting.differing(dropped, fresh) if old.surveys else fresh.keys
 
     def _judged(self, jobs: list[_Job], doubts: Doubts) -> Iterator[tuple[str, list[Finding]]]:
-        batches = batches_of([job.file for job in jobs])
+        # Large batches spread the cost of each call, and several for each worker let all finish together.
+        share = sum(job.file.size for job in jobs) / (4 * self.workers)
+        least, most = (engine_survey.BATCH_BYTES * factor for factor in JUDGED_BATCH_FACTORS)
+        batches = batches_of([job.file for job in jobs], min(max(share, least), most))
         results = in_parallel(lambda cut: self._judge(jobs[cut], doubts), batches, self.workers)
         for cut, (found, disturbed) in zip(batches, results, strict=True):
             self.disturbed += disturbed

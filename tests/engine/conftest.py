@@ -2,6 +2,8 @@ import random
 
 import pytest
 
+from typomine.model import checker
+from typomine.model.detector import Detector
 from typomine.serve import engine_survey, engine_tree
 from typomine.serve.engine import EngineOptions, check_files
 
@@ -44,8 +46,16 @@ class RandomTree:
         return check_files(self.paths, EngineOptions(**{"workers": 1, "min_confidence": 0} | options), name="tree")
 
 
+@pytest.fixture(scope="session")
+def load_once():
+    """Loading the shipped model would take longer than each of these scans."""
+    shipped = Detector()
+    return lambda folder, device: shipped if folder is None else Detector(folder, device)
+
+
 @pytest.fixture
-def tree(tmp_path, monkeypatch):
+def tree(tmp_path, monkeypatch, load_once):
+    monkeypatch.setattr(checker, "Detector", load_once)
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
     monkeypatch.setattr(engine_survey, "BATCH_BYTES", 1000)
     (tmp_path / "tree").mkdir()
