@@ -12,6 +12,9 @@ def main(arguments: list[str] | None = None) -> None:
     atexit.register(gc.freeze)
     if (arguments or sys.argv[1:])[:1] == ["scan"]:
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # numpy would start threads that a scan never uses
-    from typomine.commands import app
+    try:
+        from typomine.commands import app
 
-    app.main(arguments)
+        app.main(arguments)
+    except KeyboardInterrupt:  # before typer has taken over
+        sys.exit(130)

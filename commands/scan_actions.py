@@ -4,6 +4,7 @@ import os
 import sys
 from collections.abc import Iterable
 from pathlib import Path
+from typing import BinaryIO
 
 import typer
 
@@ -63,7 +64,7 @@ def show_diff(report: Report, choose: Choose, output: Path | None) -> int:
         else:
             lines += render_diff(file.path, correction)
             shown += len(correction.applied)
-    if output is None and sys.stdout.isatty():
+    if output is None and _stdout().isatty():
         lines = [for_terminal(line, _wants_colour()) for line in lines]
     _write(lines, output)
     return _conclude(report, f"{summary(report)} {shown:,} would be fixed.")
@@ -77,13 +78,19 @@ def record_baseline(report: Report, path: Path) -> int:
 
 def _write(pieces: Iterable[bytes], output: Path | None) -> None:
     if output is None:
-        sys.stdout.buffer.writelines(pieces)
-        sys.stdout.buffer.flush()
+        _stdout().writelines(pieces)
+        _stdout().flush()
         return
     try:
         output.write_bytes(b"".join(pieces))
     except OSError as error:
         raise TypomineError(f"cannot write {output}: {reason(error)}") from error
+
+
+def _stdout() -> BinaryIO:
+    if sys.stdout is None:
+        raise TypomineError("standard output is closed")
+    return sys.stdout.buffer
 
 
 def _conclude(report: Report, last_line: str) -> int:
@@ -100,4 +107,4 @@ def _tell(line: str) -> None:
 
 
 def _wants_colour() -> bool:
-    return not os.environ.get("NO_COLOR") and (sys.stdout.isatty() or bool(os.environ.get("FORCE_COLOR")))
+    return not os.environ.get("NO_COLOR") and (_stdout().isatty() or bool(os.environ.get("FORCE_COLOR")))

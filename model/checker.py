@@ -8,6 +8,7 @@ import numpy as np
 from typomine.errors import TypomineError
 from typomine.model.detector import Detector, Doubts, Verdict
 from typomine.model.findings import Document, Finding, WordScore, apply
+from typomine.model.fix_guards import safe_fixes
 from typomine.model.index import KeyIndex
 from typomine.model.vocabulary import Vocabulary, scoped
 from typomine.model.wording import findings_of
@@ -42,7 +43,7 @@ class Checker:
 
     def correct(self, text: str, filename: str | None = None) -> str:
         """The text with the sure mistakes of its prose corrected."""
-        return apply(text, (finding for finding in self.check(text, filename) if finding.fixable))
+        return apply(text, safe_fixes(text, filename, self.check(text, filename)))
 
     def score(self, text: str, filename: str | None = None) -> list[WordScore]:
         """Every word with the chance that it is a mistake."""

@@ -55,7 +55,7 @@ def _read(path: Path) -> dict[str, list[str]]:
         raise TypomineError(f"{path} is not a baseline: {error}") from error
     match content:
         case {"version": version} if "files" in content and version != VERSION:
-            raise TypomineError(f"the baseline {path} has format version {version}; this typomine reads {VERSION}")
+            raise TypomineError(f"the baseline {path} has format version {version!r}; this typomine reads {VERSION}")
         case {"version": _, "files": dict(files)} if all(map(_is_entry, files.values())):
             return files
     raise TypomineError(f"{path} is not a baseline; --write-baseline makes one")

@@ -9,8 +9,8 @@ from pathlib import Path
 
 from typomine.errors import TypomineError
 from typomine.model.findings import Finding, apply
+from typomine.model.fix_guards import safe_fixes
 from typomine.serve.files import read_bytes, stamp, write_atomically
-from typomine.serve.fix_guards import safe_fixes
 from typomine.serve.results import Excerpt, FileFindings, Problem, Report
 from typomine.spans.decoding import decode
 

@@ -11,7 +11,7 @@ from typomine.errors import TypomineError
 from typomine.model.findings import Finding
 from typomine.serve import baseline
 from typomine.serve.engine import EngineOptions, check_files
-from typomine.serve.files import SIZE_LIMIT, TOO_LARGE, Stamp, read_text, stamp
+from typomine.serve.files import SIZE_LIMIT, TOO_LARGE, Stamp, is_binary, read_text, stamp
 from typomine.serve.results import Excerpt, FileFindings, Problem, Report
 from typomine.serve.settings.globs import GitignoreGlobs
 from typomine.serve.settings.own import checked_spans
@@ -83,11 +83,14 @@ def scan_paths(
 
         run.changes = changed_lines(run.folder, options.since)
     targets = run.walker.targets(arguments, None if run.changes is None else run.changes.edges)
+    named = set(arguments)
     unstaged = run.changes.unstaged if run.changes else set()
     # Lists of files and changed lines are seldom asked for twice, and would crowd whole trees out of the cache.
     name = "\0".join([*arguments, *map(str, folders)]) if walks and run.changes is None else None
     run.check_files([target for target in targets if target.absolute not in unstaged], progress, name)
     for target in targets:
+        if target.path in named and is_binary(target.path):
+            run.report.warnings.append(f"{target.path} is not checked, because it is not text")
         if run.changes and target.absolute in unstaged:
             run.check_content(target, run.changes.staged_content(target.absolute))
     return run.finish()

@@ -2,7 +2,8 @@
 
 import re
 
-from typomine.spans.languages import MARKDOWN, NOTEBOOK, UNKNOWN
+from typomine.spans.kinds import Span
+from typomine.spans.languages import MARKDOWN, NOTEBOOK, PYTHON, UNKNOWN
 from typomine.spans.layout import Layout, Paragraph
 from typomine.spans.notebooks import cell_around
 from typomine.spans.samples import in_sample
@@ -48,6 +49,10 @@ _LEFT_OPEN = re.compile(
 )
 _OPEN_BRACKET, _LINK_TEXT = re.compile(r"\[[^\[\]]*\Z"), re.compile(r"[^\[\]]*\]\(")
 _FRONT_MATTER = re.compile(r"(---|\+\+\+)\n(?:(?!\1\n).*\n)*+")
+_DOCSTRING = (
+    re.compile(r"(?:^|def .*:)[ \t]*[rRuU]?\Z", re.MULTILINE),
+    re.compile(r"[ \t]*(?:#.*)?(?:\n|\Z)(?!\s*[,.%}])"),
+)
 _CGO_PREAMBLE = re.compile(r'\nimport "C"')
 
 
@@ -63,15 +68,23 @@ def is_plain_prose(layout: Layout, start: int, end: int) -> bool:
     # Tags cut the prose of a page into regions, and the word may be inside one such as <code>.
     is_page = layout.language.rest.is_prose and text[region.start - 1 : region.start] == ">"
     top = max(0 if is_page else region.start, start - REACH)
-    above = "```\n" * (text.count("```", region.start, top) % 2) + text[top:start]  # a fence may open out of reach
-    after = text[end : min(len(text) if is_page else region.end, end + REACH)].partition("\n")[0]
+    above = _lead_in(text, region, top) + text[top:start].replace("\xa0", " ")
+    after = text[end : min(len(text) if is_page else region.end, end + REACH)].partition("\n")[0].replace("\xa0", " ")
     line = above.rpartition("\n")[2] + text[start:end] + after
     return (
-        _stands_in_a_phrase(above[-200:], after)
+        len(line) < REACH
+        and _stands_in_a_phrase(above[-200:], after)
         and not _is_code(line)
         and not _is_quoted(_PARAGRAPH_START.split(above)[-1], after)
         and not in_sample(above, line, layout.language)
     )
+
+
+def _lead_in(text: str, region: Paragraph, top: int) -> str:
+    """What matters of the text before `top`: a fence that is still open, or the column at which a comment starts."""
+    if top > region.start:
+        return "```\n" * (text.count("```", region.start, top) % 2)
+    return re.sub(r"[^\t]", " ", text[max(top - 200, 0) : top].rpartition("\n")[2])
 
 
 def _is_read_by_a_program(layout: Layout, region: Paragraph, start: int) -> bool:
@@ -80,6 +93,9 @@ def _is_read_by_a_program(layout: Layout, region: Paragraph, start: int) -> bool
         return True
     if layout.language is MARKDOWN and start < REACH and (front := _FRONT_MATTER.match(text, 0, REACH)):
         return start < front.end()
+    if layout.language is PYTHON and region.span is Span.DOC:  # a docstring stands alone; a value in a dict does not
+        before = text[max(region.start - 200, 0) : region.start]
+        return not (_DOCSTRING[0].search(before) and _DOCSTRING[1].match(text, region.end))
     return _CGO_PREAMBLE.match(text, region.end) is not None
 
 
@@ -105,7 +121,7 @@ def _is_code(line: str) -> bool:
 def _is_quoted(paragraph: str, after: str) -> bool:
     if ">>>" in paragraph:
         return True
-    rest = _INLINE_CODE.sub("x", paragraph).replace('"""', "").removeprefix("'''")
+    rest = _INLINE_CODE.sub("x", paragraph).replace('"""', "").replace("'''", "")
     return bool(
         "`" in rest
         or rest.count('"') % 2

@@ -2,14 +2,17 @@
 
 
 def with_plain_line_ends(text: str) -> str:
-    return text.replace("\r\n", "\n") if "\r" in text else text
+    if "\r" not in text:
+        return text
+    return text.replace("\r\n", "\n") if "\n" in text else text.replace("\r", "\n")
 
 
 class Positions:
     """Converts offsets into `plain`, which must come in rising order."""
 
     def __init__(self, plain: str, original: str) -> None:
-        self._plain, self._original = plain, original
+        self._plain = plain if "\n" in original else original  # reported lines end at LF only
+        self._original = original
         self._offset = self._line_start = self._original_line_start = 0
         self._line = 1
 

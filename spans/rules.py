@@ -73,7 +73,7 @@ FENCES = (
     between_lines(at_line_start("~~~") + r"(?!~)", r"~~~", Span.CODE),
 )
 RST_BLOCKS = (
-    indented_after(r"::(?<=[^\n]::)(?=\n\n)(?<!note::)(?<!warning::)(?<!seealso::)"),
+    indented_after(r"::(?<=[^\n]::)(?<!note::)(?<!warning::)(?<!seealso::)[ \t]*+(?=\n[ \t]*+\n)"),
     indented_after(at_line_start(".. ") + r"(?:code|code-block|sourcecode|math|raw|testcode|ipython|plot)::[^\n]*+"),
 )
 DOCTEST = Rule(r">>> [^\n]*+(?:\n[ \t]*+\S[^\n]*+)*+", Span.CODE)

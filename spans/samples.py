@@ -12,8 +12,8 @@ _PAIRS = [
     (re.compile(opener, re.MULTILINE), re.compile(closer, re.MULTILINE))
     for opener, closer in {
         rf"<(?:{_CODE_TAGS})[\s>]": rf"</(?:{_CODE_TAGS})>",
-        r"(?<!\{)[@\\](?:code|verbatim|dot)\b(?!\{\w\w)": r"[@\\]end(?:code|verbatim|dot)",
-        r"[@\\](?:small)?examples?\b": r"@(?:end|param|returns?|export|see|since|throws)\b",
+        r"(?<![\w{])[@\\](?:code|verbatim|dot)\b(?!\{\w\w)": r"[@\\]end(?:code|verbatim|dot)",
+        r"(?<!\w)[@\\](?:small)?examples?\b": r"@(?:end|param|returns?|export|see|since|throws)\b",
         r"^\.(?:nf|EX|Bd)\b": r"^\.(?:fi|EE|Ed)\b",
         r"(?i)#\+begin_(?:src|example)": r"(?i)#\+end_",
         r"\{%-? *(?:highlight|raw|code)": r"\{%-? *end",
@@ -23,9 +23,12 @@ _PAIRS = [
     }.items()
 ]
 _OPENS_CODE = re.compile(r"::$|\.\. (?:code|code-block|sourcecode|math|raw|test\w+|doctest|ipython|plot|toctree)::")
-_OPENS_PROSE = re.compile(r"\s*\.\. (?:note|warning|tip|hint|important|caution|attention|danger|seealso|todo)::")
+_OPENS_PROSE = re.compile(
+    r"\s*\.\. (?:note|warning|tip|hint|important|caution|attention|danger|seealso|todo"
+    r"|glossary|deprecated|version\w+)::"
+)
 _ITEM = re.compile(r"\s*(?:[-*+]|\d+[.)])\s")
-_SENTENCE = re.compile(r"(?:\b[a-zA-Z][a-z']*,? ){5}")
+_SENTENCE = re.compile(r"(?:\b[a-zA-Z][a-z']*,? ){4}[a-z]")
 _HAS_TEXT = re.compile(r"[^\W_]")
 
 
@@ -50,8 +53,7 @@ def _is_indented_sample(lines: list[str], line: str, language: Language) -> bool
     is_document = language.rest.is_prose
     indent = _indent(line, is_document)
     set_off = False
-    for number in range(len(lines) - 1, -1, -1):
-        above = lines[number].rstrip()
+    for above in map(str.rstrip, reversed(lines)):
         if not _HAS_TEXT.search(above) and not above.endswith("::"):
             set_off = True
             continue
@@ -59,8 +61,7 @@ def _is_indented_sample(lines: list[str], line: str, language: Language) -> bool
         if deeper > 0:
             if _OPENS_CODE.search(above) and not _OPENS_PROSE.match(above):
                 return True
-            # The first line of a docstring starts at its quotes, so its indent says nothing.
-            if set_off and (number > 0 or is_document) and _marks_code(above, line, deeper, language):
+            if set_off and _marks_code(above, line, deeper, language):
                 return True
             indent -= deeper
         set_off = False

@@ -31,7 +31,7 @@ def checked_spans(names: Iterable[str], origin: str) -> frozenset[str]:
 
 
 def _settings(table: Table) -> Settings:
-    if "tool" in table.values:
+    if "tool" in table.values or "typomine" in table.values:
         raise TypomineError(f"{table.origin}: write the keys at the top level; [tool.typomine] is for pyproject.toml")
     _refuse_unknown(table.values, _KEYS, f"{table.origin}: unknown key")
     confidence = table.values.get("min-confidence")

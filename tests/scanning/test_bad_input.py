@@ -56,6 +56,8 @@ def test_large_text_is_named_and_binary_files_are_passed_over(project, typomine)
     assert (run.code, [row["path"] for row in run.rows]) == (2, ["a.md"])
     assert run.err.count("error:") == 1
     assert "line.txt: not checked: larger than the limit of 16 MiB" in run.err
+    assert "small.bin" not in run.err
+    assert "small.bin is not checked, because it is not text" in typomine("scan", "small.bin").err
     assert typomine("scan", "-", "--fix", stdin=huge)[:2] == (2, b"")
     with pytest.warns(UserWarning, match="line.txt"):
         assert len(library.scan()) == 1
@@ -84,6 +86,12 @@ def test_a_closed_pipe(project, executable):
     run = subprocess.run([executable, "scan"], stdout=writer, stderr=subprocess.PIPE)
     os.close(writer)
     assert (run.returncode, run.stderr) == (1, b"")
+
+
+def test_a_closed_standard_output(project, executable):
+    project.write({"a.md": ONE})
+    run = subprocess.run([executable, "scan"], stderr=subprocess.PIPE, preexec_fn=lambda: os.close(1))
+    assert (run.returncode, run.stderr) == (2, b"error: standard output is closed\n")
 
 
 def test_ctrl_c(project, executable):

@@ -8,8 +8,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from typomine.errors import TypomineError
+from typomine.model.checker import Checker
+from typomine.model.fix_guards import safe_fixes
 from typomine.serve.files import stamp, write_atomically
-from typomine.serve.fix_guards import safe_fixes
 from typomine.serve.fixing import choose_safe, correct, fix_files
 from typomine.serve.reports.diff import render_diff
 from typomine.serve.results import Excerpt, FileFindings, Report
@@ -67,6 +68,16 @@ def test_no_utf8_is_written_into_a_file_in_another_encoding(find):
 )
 def test_guards_hold_even_if_a_word_was_taken_for_prose(find, name, text, lines):
     assert [finding.line for finding in safe_fixes(text, name, find(text, "wrod", "words"))] == lines
+
+
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
+def test_the_command_and_the_library_fix_the_same_words(project, typomine, line_end):
+    lines = ["How to use the enviroment", "=" * 25, "", "We recieve the data::", "", "    we recieve it", ""]
+    text = line_end.join(lines)
+    project.write({"a.rst": text})
+    typomine("scan", "--fix")
+    fixed = text.replace("We recieve", "We receive")
+    assert Path("a.rst").read_bytes().decode() == Checker().correct(text, "a.rst") == fixed
 
 
 @pytest.fixture
