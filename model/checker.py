@@ -43,7 +43,8 @@ class Checker:
 
     def correct(self, text: str, filename: str | None = None) -> str:
         """The text with the sure mistakes of its prose corrected."""
-        return apply(text, safe_fixes(text, filename, self.check(text, filename)))
+        body = text.removeprefix("\ufeff")  # a file's text comes without its byte-order mark
+        return text[: len(text) - len(body)] + apply(body, safe_fixes(body, filename, self.check(body, filename)))
 
     def score(self, text: str, filename: str | None = None) -> list[WordScore]:
         """Every word with the chance that it is a mistake."""

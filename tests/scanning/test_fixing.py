@@ -80,6 +80,11 @@ def test_the_command_and_the_library_fix_the_same_words(project, typomine, line_
     assert Path("a.rst").read_bytes().decode() == Checker().correct(text, "a.rst") == fixed
 
 
+def test_a_byte_order_mark_changes_no_correction():
+    text = '\ufeff"""We recieve the data."""\n'
+    assert Checker().correct(text, "a.py") == text.replace("recieve", "receive")
+
+
 @pytest.fixture
 def report_on(project, find):
     project.write({"real/a.md": "A wrod.\n"})
