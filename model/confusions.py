@@ -83,13 +83,15 @@ def propose_in_context(surroundings: Surroundings) -> Proposals:
     right, written = np.zeros(len(place), SPELLING), spellings[words[place] * (width > 0)]
     right[is_swap] = lexicon.swap_rights[swaps[is_swap]]
     two = width == 2
-    written[two] = np.strings.add(np.strings.add(written[two], b" "), spellings[words[place[two] + 1]])
+    if two.any():
+        written[two] = np.strings.add(np.strings.add(written[two], b" "), spellings[words[place[two] + 1]])
     evidence = pair_evidence(lexicon, written, right)
     evidence[is_swap, COLUMNS["fixes"].start] = lexicon.swap_fixes[swaps[is_swap]]
     evidence[is_swap, COLUMNS["prior"].start] = lexicon.swap_priors[swaps[is_swap]] // 4
-    evidence[:, COLUMNS["kind"].start] = np.select(
-        [~is_swap, width == 0, right == b"", two | (letters_of(right) == SPACE).any(1)],
-        [Kind.REPEAT, Kind.MISSING, Kind.EXTRA, Kind.SPACING],
-        Kind.REALWORD,
-    )
+    kinds = evidence[:, COLUMNS["kind"].start]
+    kinds[:] = Kind.REALWORD.value
+    kinds[two | (letters_of(right) == SPACE).any(1)] = Kind.SPACING.value
+    kinds[right == b""] = Kind.EXTRA.value
+    kinds[width == 0] = Kind.MISSING.value
+    kinds[~is_swap] = Kind.REPEAT.value
     return Proposals(place, width, right, evidence)

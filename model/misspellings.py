@@ -84,7 +84,7 @@ def propose_spellings(lexicon: Lexicon, vocabulary: Vocabulary, rows: Array) -> 
     parts, split_owner, splits = _cuts(lexicon, written)
     owner = np.concatenate([known_owner, near_owner, split_owner])
     right = np.concatenate([lexicon.swap_rights[swaps], near, splits])
-    fixes = np.pad(lexicon.swap_fixes[swaps], (0, len(near) + len(splits)))
+    fixes = np.append(lexicon.swap_fixes[swaps], np.zeros(len(near) + len(splits), lexicon.swap_fixes.dtype))
 
     right_keys = keys_of(right)
     once, _ = distinct(combine(right_keys, vocabulary.keys[rows[owner]]) + vocabulary.scopes[rows[owner]].astype("u8"))

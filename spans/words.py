@@ -2,7 +2,7 @@
 
 import unicodedata
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cache, cached_property
 
 import numpy as np
@@ -54,8 +54,8 @@ class Words:
     @property
     def texts(self) -> Array:
         """Which text each word is in."""
-        sizes = np.diff(np.searchsorted(self.starts, self.text_starts), append=len(self.starts))
-        return np.repeat(np.arange(len(sizes), dtype=np.int32), sizes)
+        edges = np.concatenate([self.starts.searchsorted(self.text_starts), [len(self.starts)]])
+        return np.arange(len(self.text_starts), dtype=np.int32).repeat(edges[1:] - edges[:-1])
 
     def places(self, chosen: Array) -> tuple[Array, Array, Array]:
         """The text of each chosen word, and its start and end in that text."""
@@ -63,7 +63,7 @@ class Words:
         return texts, self.starts[chosen] - self.text_starts[texts], self.ends[chosen] - self.text_starts[texts]
 
     def take(self, chosen: Array) -> "Words":
-        return replace(self, starts=self.starts.take(chosen), ends=self.ends.take(chosen))
+        return Words(self.characters, self.text_starts, self.starts.take(chosen), self.ends.take(chosen), self.lowered)
 
     def text_of(self, word: Array) -> Array:
         """Which text each of these words is in."""
