@@ -5,6 +5,7 @@ import re
 from typomine.spans.kinds import Span
 from typomine.spans.languages import MARKDOWN, NOTEBOOK, PYTHON, UNKNOWN
 from typomine.spans.layout import Layout, Paragraph
+from typomine.spans.long_strings import in_long_string
 from typomine.spans.notebooks import cell_around
 from typomine.spans.samples import in_sample
 
@@ -53,6 +54,7 @@ _DOCSTRING = (
     re.compile(r"(?:^|def .*:)[ \t]*[rRuU]?\Z", re.MULTILINE),
     re.compile(r"[ \t]*(?:#.*)?(?:\n|\Z)(?!\s*[,.%}])"),
 )
+_DOUBLED = re.compile(r"(\w{5,}) \1", re.IGNORECASE)  # a shorter word may be a keyword
 _CGO_PREAMBLE = re.compile(r'\nimport "C"')
 
 
@@ -63,7 +65,7 @@ def is_plain_prose(layout: Layout, start: int, end: int) -> bool:
     if layout.language is NOTEBOOK:
         cell = cell_around(text, region.start, start, end, region.end)
         return bool(cell and is_plain_prose(Layout("".join(cell), "a.md"), len(cell[0]), len(cell[0] + cell[1])))
-    if _is_read_by_a_program(layout, region, start):
+    if _is_read_by_a_program(layout, region, start) or in_long_string(layout, start):
         return False
     # Tags cut the prose of a page into regions, and the word may be inside one such as <code>.
     is_page = layout.language.rest.is_prose and text[region.start - 1 : region.start] == ">"
@@ -75,6 +77,7 @@ def is_plain_prose(layout: Layout, start: int, end: int) -> bool:
         len(line) < REACH
         and _stands_in_a_phrase(above[-200:], after)
         and not _is_code(line)
+        and not _names_what_it_describes(layout, region, start, end)
         and not _is_quoted(_PARAGRAPH_START.split(above)[-1], after)
         and not in_sample(above, line, layout.language)
     )
@@ -110,6 +113,17 @@ def _stands_in_a_phrase(before: str, after: str) -> bool:
         or _IN_A_PHRASE[1].match(after)
         or (_ENDS_A_SENTENCE[0].search(before) and _ENDS_A_SENTENCE[1].match(after))
     )
+
+
+def _names_what_it_describes(layout: Layout, region: Paragraph, start: int, end: int) -> bool:
+    """As in `target target to match` over a function that takes a `target`, or a Go comment's first word."""
+    text = layout.text
+    doubled = _DOUBLED.fullmatch(text, start, end)
+    if not doubled and not (layout.language.name == "Go" and start <= region.start + len("// ")):
+        return False
+    name = doubled[1] if doubled else text[start:end]
+    declaration = " ".join(text[region.end : region.end + 400].split("\n")[:3])
+    return not layout.language.rest.is_prose and name in re.findall(r"\w+", declaration)
 
 
 def _is_code(line: str) -> bool:

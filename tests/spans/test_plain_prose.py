@@ -43,6 +43,11 @@ PROSE = [
     ("a.html", "<li>One</li><li>wrod here</li>"),
     ("a.txt", "Write to me@example.com.\n\nOne wrod here.\n"),
     ("a.txt", "One\xa0wrod\xa0here.\n"),
+    ("a.sh", "# It's here.\necho 'a\nb' \\' \"it's\"\ncat << END\nit's\nEND\n# One wrod here.\n"),
+    ("a.rb", "list << item\n# One wrod here.\n"),
+    ("a.ex", '@doc """\nOne wrod here.\n"""'),
+    ("a.yml", "a: |\n  text\n# One wrod here.\n"),
+    ("a.go", "// wrod the data.\nfunc Other() {}\n"),
     ("README.win32", "One wrod here.\n"),
     ("a.ipynb", notebook("markdown", ['# "Title"\n', "One wrod here.\n"])),
     ("a.ipynb", notebook("markdown", "Title\nwrod here.")),
@@ -70,6 +75,16 @@ NOT_PROSE = [
     ("a.sh", "#!/usr/bin/env wrod run\n"),
     ("a.sh", "# sudo apt install wrod\n"),
     ("a.sh", "# tool wrod --force\n"),
+    ("a.sh", "awk '\n# one wrod here\n{ print }'\n"),
+    ("a.sh", "cat << 'end'\n# one wrod here\nend\n"),
+    ("a.rb", 'x = "\n# one wrod here\n"\n'),
+    ("a.pl", "print q{\n# one wrod here\n};\n"),
+    ("a.php", "<?php $x = '\n// one wrod here\n';\n"),
+    ("a.cc", 'auto x = R"js(\n// one wrod here\n)js";\n'),
+    ("a.rs", 'let x = r##"a "# b\n// one wrod here\n"##;\n'),
+    ("a.lua", "x = [=[\n-- one wrod here\n]=]\n"),
+    ("a.yml", "body: |\n  a\n\n  # one wrod here\n"),
+    ("a.go", "// wrod sends the data.\nfunc wrod() {}\n"),
     ("a.c", "// static int wrod;\n"),
     ("a.c", "// CHECK: one wrod here\n"),
     ("a.c", "/**\n * @code\n * one\n *\n * two wrod here\n * @endcode\n */"),
@@ -121,3 +136,10 @@ def test_prose(filename, text):
 @pytest.mark.parametrize(("filename", "text"), NOT_PROSE)
 def test_not_prose(filename, text):
     assert not is_prose(filename, text)
+
+
+@pytest.mark.parametrize(("parameter", "prose"), [("target", False), ("other", True)])
+def test_a_doubled_word_may_be_a_name_and_its_description(parameter, prose):
+    text = f"/** Checks if target target fits. */\nvoid check(Object {parameter});\n"
+    start = text.index("target")
+    assert is_plain_prose(Layout(text, "A.java"), start, start + len("target target")) is prose
