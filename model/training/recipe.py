@@ -14,7 +14,7 @@ from typomine.model.training.loop import Stage
 
 RECIPES = Path(__file__).parent.parent / "recipes"
 STAGES = ("cloze", "screen", "judge", "review")
-MAY_BE_ZERO = {"seed", "steps", "weight_decay", "anchor", "min_confidence"}
+MAY_BE_ZERO = {"seed", "steps", "weight_decay", "anchor", "min_confidence", "word_margin", "context_margin"}
 SHARES = {"screened_share", "min_confidence", "sure_confidence"}
 LONGEST_CHAIN = 10
 
@@ -28,7 +28,9 @@ class Recipe:
     seed: int
     words_per_repository: int
     phrase_buckets: int
-    screened_share: float  # of the standing sites in context, the share that a scan shows the transformer
+    screened_share: float  # of the standing sites in context, the share that the transformer learns from
+    word_margin: float  # how far a scan raises the screen's floors above those of training, in log-odds
+    context_margin: float
     calibration: dict[str, list[float]]
     min_confidence: float
     sure_confidence: float

@@ -65,7 +65,7 @@ class Training:
 
     @cached_property
     def shortlisted(self) -> tuple[Examples, float, float]:
-        """The examples that a scan would show the transformer, and the screen's floors for words and for context."""
+        """The examples that the transformer learns from, and the screen's floors for words and for context."""
         runtime, (_, proposals, source, _) = TorchRuntime(self.network), self.examples
         logits = screened(runtime, proposals.evidence)
         opens, of_word = proposals.opens_site, proposals.is_of_misspelling
@@ -97,11 +97,12 @@ class Training:
             self._fit("review", self.judging, lambda random, _: judge_batch(sampler, sites, self.buckets, random))
 
     def save(self, folder: Path) -> None:
-        recipe, (_, *floors) = self.recipe, self.shortlisted
+        recipe, (_, word_floor, context_floor) = self.recipe, self.shortlisted
         export(self.network, folder)
         Lexicon.load(self.work / "lexicon").save(folder)
+        floors = round(word_floor + recipe.word_margin, 2), round(context_floor + recipe.context_margin, 2)
         thresholds = Thresholds(
-            self.buckets, floors[0], floors[1], recipe.calibration, recipe.min_confidence, recipe.sure_confidence
+            self.buckets, *floors, recipe.calibration, recipe.min_confidence, recipe.sure_confidence
         )
         thresholds.save(folder)
 
