@@ -17,10 +17,15 @@ from typomine.serve.reports.formats import Format, render
 from typomine.serve.reports.text import brief, count, summary
 from typomine.serve.results import Problem, Report
 
+_MANY = 10  # so many findings suggest a first run
+
 
 def show(report: Report, format: Format, output: Path | None, fixed: int = 0) -> int:
     _write(render(report, format, coloured=output is None and _wants_colour()), output)
-    return _conclude(report, summary(report, fixed))
+    code = _conclude(report, summary(report, fixed))
+    if format is Format.TEXT and not fixed and len(report.excerpts) >= _MANY:
+        _tell("--fix corrects the sure ones, --interactive asks about each, and --write-baseline accepts them for now.")
+    return code
 
 
 def fix(report: Report, choose: Choose | None, format: Format, output: Path | None) -> int:

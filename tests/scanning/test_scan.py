@@ -125,3 +125,9 @@ def test_a_report_in_the_tree_is_not_scanned_on_the_next_run(project, typomine):
     for _ in range(2):
         assert typomine("scan", "--format", "sarif", "-o", "report.txt")[:2] == (1, b"")
         assert len(json.loads(Path("report.txt").read_text())["runs"][0]["results"]) == 1
+
+
+def test_a_first_run_with_many_findings_says_what_to_do_next(project, typomine):
+    project.write({"one.md": "We wait for the the lock.\n", "many.md": "We wait for the the lock.\n\n" * 10})
+    assert "--write-baseline" in typomine("scan", "many.md").err
+    assert "--write-baseline" not in typomine("scan", "one.md").err
