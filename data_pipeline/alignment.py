@@ -3,14 +3,20 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from itertools import accumulate
 
 from rapidfuzz.distance import Indel
 
-# Escapes (troff has `\fB`), numbers, runs of other alphabets, and words or the parts of identifiers.
+_CONTRACTION = r"(?:['’](?i:s|t|nt|re|ve|ll|d|m)(?![A-Za-z])|)"
+# Each token is told by its first character, which is matched up front so that `re` skips quickly to the next.
 _TOKEN = re.compile(
-    r"\\(?:[nrt]|f[BIRP])|\d+|[^\W\d_A-Za-z]+"
-    r"|(?:[A-Z]?[a-z]+|[A-Z]+(?![a-z]))(?:['’](?i:s|t|nt|re|ve|ll|d|m)(?![A-Za-z]))?"
+    r"([\w\\](?:"
+    rf"(?<=[a-z])[a-z]*+{_CONTRACTION}"  # words, and the parts of identifiers
+    rf"|(?<=[A-Z])(?:[a-z]++|[A-Z]*(?![a-z])){_CONTRACTION}"
+    r"|(?<=\d)\d*+"
+    r"|(?<=\\)(?:[nrt]|f[BIRP])"  # escapes; troff has `\fB`
+    r"|(?<![\\_])[^\W\d_A-Za-z]*+"  # other alphabets
+    r"))"
 )
 
 
@@ -19,19 +25,21 @@ class Side:
 
     def __init__(self, text: str) -> None:
         self.text = text
-        self.words = " ".join(_TOKEN.findall(text)).lower().replace("’", "'").split()
+        self._pieces: list[str] = _TOKEN.split(text)  # gaps and words in turn
+        self._ends: list[int] = []
+        self.words = " ".join(self._pieces[1::2]).lower().replace("’", "'").split()
 
-    @cached_property
-    def places(self) -> list[tuple[int, int]]:
-        return [token.span() for token in _TOKEN.finditer(self.text)]
+    def place(self, index: int) -> tuple[int, int]:
+        """Where a word starts and ends in the text."""
+        ends = self._ends = self._ends or list(accumulate(map(len, self._pieces)))
+        return ends[2 * index], ends[2 * index + 1]
 
     def written(self, first: int, stop: int) -> str:
-        return self.text[self.places[first][0] : self.places[stop - 1][1]] if stop > first else ""
+        return "".join(self._pieces[2 * first + 1 : 2 * stop])
 
     def gap(self, index: int) -> str:
         """What lies between a word and the one before it."""
-        start = self.places[index - 1][1] if index else 0
-        return self.text[start : self.places[index][0] if index < len(self.places) else None]
+        return self._pieces[2 * index]
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,9 +6,10 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
-HUNK_HEADER = re.compile(r"^@@ -(\d+)(?:,(\d+))? \+\d+(?:,(\d+))? @@.*\n", re.MULTILINE)
-_OLD_LINE = re.compile(r"^[ -](.*\n)", re.MULTILINE)
-_NEW_LINE = re.compile(r"^[ +](.*\n)", re.MULTILINE)
+# These start with a literal, to which `re` skips quickly; it would try `^` at every character.
+HUNK_HEADER = re.compile(r"@@(?<![^\n]@@) -(\d+)(?:,(\d+))? \+\d+(?:,(\d+))? @@.*\n")
+_OLD_LINE = re.compile(r"\n[ -](.*)")
+_NEW_LINE = re.compile(r"\n[ +](.*)")
 _OLD_PATH = re.compile(r'^--- (?:"(.+)"|([^\t\n]+)).*\n\+\+\+ ', re.MULTILINE)
 
 
@@ -34,14 +35,15 @@ class Change:
 
 def tidy(text: str) -> str:
     """Text with LF line ends and no byte-order mark, and as many lines as git counts."""
-    return text.replace("\r\n", "\n").replace("\ufeff", "")
+    return (text.replace("\r\n", "\n") if "\r" in text else text).replace("\ufeff", "")
 
 
 def hunks_of(diff: str) -> Iterator[Hunk]:
     """The hunks of one file's diff, whose lines all keep their first column."""
     parts = HUNK_HEADER.split(diff)
     for line, body in zip(parts[1::4], parts[4::4], strict=True):
-        yield Hunk(int(line), "".join(_OLD_LINE.findall(body)), "".join(_NEW_LINE.findall(body)))
+        lines = "\n" + body
+        yield Hunk(int(line), "\n".join([*_OLD_LINE.findall(lines), ""]), "\n".join([*_NEW_LINE.findall(lines), ""]))
 
 
 def old_path(header: str) -> str | None:

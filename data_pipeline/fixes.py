@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from rapidfuzz.distance import Indel
@@ -38,6 +39,7 @@ class Found(NamedTuple):
     fix: Fix
 
 
+@lru_cache(maxsize=2**14)
 def reason_to_skip(path: str) -> str | None:
     """Why a file's changes are not read, if they are not."""
     found = _SKIPPED.search(path)

@@ -2,8 +2,12 @@
 
 import os
 import subprocess
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
+from tempfile import TemporaryFile
+from typing import IO
 
 from typomine.errors import TypomineError
 
@@ -14,31 +18,55 @@ _OTHER_REPOSITORY = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_D
 
 
 class GitError(TypomineError):
-    """Git failed. `output` is what it had written by then."""
-
-    def __init__(self, message: str, output: bytes = b"") -> None:
-        super().__init__(message)
-        self.output = output
+    """Git failed."""
 
 
 def run_git(git_dir: Path | None, *arguments: str, stdin: str = "", env: dict[str, str] | None = None) -> bytes:
     """What git prints. It stays offline unless `env` allows a transport, and has no terminal to prompt on."""
+    with _running(git_dir, arguments, env or {}, subprocess.PIPE, subprocess.PIPE) as process:
+        output, errors = process.communicate(stdin.encode())
+    _check(process, errors)
+    return output
+
+
+def stream_git(git_dir: Path, *arguments: str, stdin: str) -> Iterator[bytes]:
+    """What git prints, in pieces as it comes. A failure is raised after the last piece."""
+    # With files for the other two streams, git can wait on nothing but the reader.
+    with TemporaryFile() as requests, TemporaryFile() as errors:
+        requests.write(stdin.encode())
+        requests.seek(0)
+        with _running(git_dir, arguments, {}, requests, errors) as process:
+            assert process.stdout is not None
+            yield from iter(partial(os.read, process.stdout.fileno(), 2**16), b"")
+        errors.seek(0)
+        _check(process, errors.read())
+
+
+@contextmanager
+def _running(
+    git_dir: Path | None, arguments: Iterable[str], env: dict[str, str], stdin: IO[bytes] | int, stderr: IO[bytes] | int
+) -> Iterator[subprocess.Popen[bytes]]:
     inherited = {name: value for name, value in os.environ.items() if name not in _OTHER_REPOSITORY}
+    command = ["git", *([f"--git-dir={git_dir}"] if git_dir else []), *arguments]
     try:
-        done = subprocess.run(
-            ["git", *([f"--git-dir={git_dir}"] if git_dir else []), *arguments],
-            input=stdin.encode(),
-            capture_output=True,
-            env=inherited | OFFLINE | (env or {}),
-            check=False,
+        process = subprocess.Popen(
+            command, stdin=stdin, stdout=subprocess.PIPE, stderr=stderr, env=inherited | OFFLINE | env
         )
     except FileNotFoundError as error:
         raise TypomineError("git is not installed, or not on the PATH") from error
-    if done.returncode:
-        lines = done.stderr.decode(errors="replace").splitlines()
+    with process:
+        try:
+            yield process
+        except BaseException:
+            process.kill()
+            raise
+
+
+def _check(process: subprocess.Popen[bytes], errors: bytes) -> None:
+    if process.returncode:
+        lines = errors.decode(errors="replace").splitlines()
         reason = next((line for line in lines if line.startswith("fatal:")), " ".join(lines))
-        raise GitError(reason.removeprefix("fatal: ") or f"git exited with {done.returncode}", done.stdout)
-    return done.stdout
+        raise GitError(reason.removeprefix("fatal: ") or f"git exited with {process.returncode}")
 
 
 def held_objects(git_dir: Path, objects: Iterable[str]) -> set[str]:

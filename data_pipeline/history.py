@@ -1,14 +1,13 @@
 """A repository's commits as changes.
 
-Git chooses the commits and writes their diffs in batches, since a process for each would cost more than all the
-rest. PyDriller reads the messages, and the files in which a fix was found.
+Git chooses the commits and writes all their diffs as one stream, since a process for each would cost more than
+all the rest. PyDriller reads the messages, and the files in which a fix was found.
 """
 
 import os
 import re
 from collections import Counter
-from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Iterable, Iterator
 from contextlib import closing
 from functools import partial
 from pathlib import Path
@@ -17,25 +16,19 @@ import git
 import pydriller
 
 from typomine.data_pipeline.changes import Change, FileChange, hunks_of, old_path, tidy
-from typomine.data_pipeline.gitcli import OFFLINE, GitError, held_objects, run_git
+from typomine.data_pipeline.gitcli import OFFLINE, GitError, held_objects, run_git, stream_git
 from typomine.data_pipeline.messages import KEYWORDS, mentions_typos, promise, reverted_commits
 
-_SMALLEST_BATCH, _LARGEST_BATCH = 32, 256  # small ones first, so that reading starts early
 _LARGEST_SILENT_DIFF = 60_000  # bytes; larger ones take most of the time and hold few fixes
 _COMMIT_LINE = re.compile(rb"\n([0-9a-f]{40})(?=\n)")
+_COMMIT_LINE_BYTES = 42
 _OLD_BLOB = re.compile(r"^index ([0-9a-f]+)\.\.[0-9a-f]+(?: 100\d+)?$", re.MULTILINE)
+# Chosen commits lie far apart, so git's usual 96 MB of cached objects cost more to fill than they save.
+_SMALL_CACHE = "core.deltaBaseCacheLimit=16m"
 # Git treats a file above the threshold as binary. No program named in the repository's config is run.
 _DIFF = (
-    *(
-        "-c",
-        "core.bigFileThreshold=1m",
-        "-c",
-        "diff.suppressBlankEmpty=false",
-        "diff-tree",
-        "--stdin",
-        "--always",
-        "-r",
-    ),
+    *("-c", _SMALL_CACHE, "-c", "core.bigFileThreshold=1m", "-c", "diff.suppressBlankEmpty=false"),
+    *("diff-tree", "--stdin", "--always", "-r"),
     *("--diff-filter=M", "--no-renames", "--no-ext-diff", "--no-textconv", "--ignore-submodules"),
 )
 _PATCH = ("--patch", "--unified=1", "--full-index")
@@ -48,6 +41,11 @@ class _ReadOnlyGit(pydriller.Git):  # type: ignore[misc]
         self._repo = git.Repo(self.path, expand_vars=False)
         self._repo.git.update_environment(GIT_DIR=str(self.path), **OFFLINE)
         self._repo.git._working_dir = str(self.path)
+        self._repo.git.set_persistent_git_options(c=_SMALL_CACHE)
+
+    def get_commit(self, commit_id: str) -> pydriller.Commit:
+        """By its full hash. PyDriller's own look-up first asks a second git process what the name stands for."""
+        return self.get_commit_from_gitpython(git.Commit(self.repo, bytes.fromhex(commit_id)))
 
 
 def choose_commits(git_dir: Path, head: str, silent: int) -> list[str]:
@@ -96,37 +94,33 @@ def _read(repo: git.Repo, blob: str) -> str:
 
 
 def _diffs(git_dir: Path, commits: list[str], dropped: Counter[str]) -> Iterator[tuple[str, bytes]]:
-    """Each commit's diff. Git writes the next batch while the caller reads this one."""
-    losses: Counter[str] = Counter()
-    with ThreadPoolExecutor(1) as writer:
-        ready: list[tuple[str, bytes]] = []
-        done = 0
-        while batch := commits[done : done + min(_SMALLEST_BATCH + 3 * done, _LARGEST_BATCH)]:
-            coming = writer.submit(_batch_diffs, git_dir, batch, losses)
-            done += len(batch)
-            yield from ready
-            ready = coming.result()
-        yield from ready
-    dropped.update(losses)
-
-
-def _batch_diffs(git_dir: Path, batch: list[str], losses: Counter[str]) -> list[tuple[str, bytes]]:
-    diffs: list[tuple[str, bytes]] = []
-    while batch:
+    """Each commit's diff. Git writes the next ones while the caller reads this one."""
+    done = 0
+    while done < len(commits):
         try:
-            return diffs + _split(run_git(git_dir, *_DIFF, *_PATCH, stdin="\n".join(batch) + "\n"))
-        except GitError as error:
-            # Git stopped in the last commit that it named, or in the next, which then leads the next try.
-            written = _split(error.output)
-            stopped = written.pop()[0] if written else batch[0]
-            diffs += written + _readable_part(git_dir, stopped, losses)
-            batch = batch[batch.index(stopped) + 1 :]
-    return diffs
+            for commit, diff in _split(stream_git(git_dir, *_DIFF, *_PATCH, stdin="\n".join(commits[done:]) + "\n")):
+                done = commits.index(commit, done) + 1
+                yield commit, diff
+            return
+        except GitError:
+            # Git stopped in the commit that it was writing, or in the next, which then leads the next try.
+            yield from _readable_part(git_dir, commits[done], dropped)
+            done += 1
 
 
-def _split(output: bytes) -> list[tuple[str, bytes]]:
-    parts = _COMMIT_LINE.split(b"\n" + output)
-    return [(commit.decode(), diff) for commit, diff in zip(parts[1::2], parts[2::2], strict=True)]
+def _split(output: Iterable[bytes]) -> Iterator[tuple[str, bytes]]:
+    """Each commit that the output names with its diff, as soon as that is known to be whole."""
+    commit, unread = "", bytearray(b"\n")
+    for chunk in output:
+        searched = max(0, len(unread) - _COMMIT_LINE_BYTES)
+        unread += chunk
+        while named := _COMMIT_LINE.search(unread, searched):
+            if commit:
+                yield commit, bytes(unread[: named.start()])
+            commit, searched = named[1].decode(), 0
+            del unread[: named.end()]
+    if commit:
+        yield commit, bytes(unread)
 
 
 def _readable_part(git_dir: Path, commit: str, dropped: Counter[str]) -> list[tuple[str, bytes]]:
@@ -137,7 +131,7 @@ def _readable_part(git_dir: Path, commit: str, dropped: Counter[str]) -> list[tu
         held = held_objects(git_dir, (blob for both in blobs.values() for blob in both))
         lacking = [f":(exclude,literal){os.fsdecode(path)}" for path, both in blobs.items() if not held >= set(both)]
         dropped["missing blob"] += len(lacking)
-        return _split(run_git(git_dir, *_DIFF, *_PATCH, "--", *lacking, stdin=commit + "\n"))
+        return list(_split(stream_git(git_dir, *_DIFF, *_PATCH, "--", *lacking, stdin=commit + "\n")))
     except (GitError, OSError):
         dropped["unreadable commit"] += 1
         return []

@@ -56,7 +56,7 @@ def judge(edit: Edit) -> Fix | str:
 
 def _fix(edit: Edit, kind: str, needs: Evidence) -> Fix:
     wrong, right = edit.old.written(edit.first, edit.stop), edit.new.written(edit.new_first, edit.new_stop)
-    return Fix(edit, kind, needs, wrong, right, edit.old.places[edit.first][0])
+    return Fix(edit, kind, needs, wrong, right, edit.old.place(edit.first)[0])
 
 
 def _replacement(edit: Edit, wrong: str, right: str) -> Fix | str:
@@ -126,7 +126,7 @@ def _deletion(edit: Edit, word: str) -> Fix | str:
         doubled = first >= 0 and old.words[first : first + 2] == [word, word] and _SPACE.fullmatch(old.gap(first + 1))
         if doubled and _stands_alone(old, first) and _stands_alone(old, first + 1):
             wrong, right = old.written(first, first + 2), old.written(first, first + 1)
-            return Fix(edit, "repeat", Evidence.NONE, wrong, right, old.places[first][0])
+            return Fix(edit, "repeat", Evidence.NONE, wrong, right, old.place(first)[0])
     if word not in related.GLUE_WORDS or not _between_words(old, index) or not _same_punctuation(edit):
         return "rewording"
     return _fix(edit, "extra", Evidence.FOCUSED)
@@ -166,7 +166,7 @@ def _between_words(side: Side, index: int) -> bool:
 
 def _stands_alone(side: Side, index: int) -> bool:
     """Whether it is a word of a sentence, and not part of a name, a path or quoted code."""
-    start, end = side.places[index]
+    start, end = side.place(index)
     before, after = side.text[max(0, start - 1) : start], side.text[end : end + 2]
     return before in ' \t\n"(*#[' and (after[:1] in ' \t\n")*]' or (after[0] in ".,;:!?" and not after[1:].isalnum()))
 
@@ -185,5 +185,7 @@ def _same_punctuation(edit: Edit) -> bool:
 
 
 def _touches_other_alphabet(side: Side, index: int) -> bool:
-    start, end = side.places[index]
+    if side.text.isascii():
+        return False
+    start, end = side.place(index)
     return any(not c.isascii() and (c.isalpha() or c == "\ufffd") for c in side.text[max(0, start - 1) : end + 1])

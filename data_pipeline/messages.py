@@ -1,6 +1,7 @@
 """What a commit message says about its commit."""
 
 import re
+from functools import lru_cache
 
 # Git looks for these literals, which is twice as fast as for a pattern; the patterns then decide.
 KEYWORDS = ("typo", "typpo", "tpyo", "spell", "gramm", "proof", "d word", "e word", "This reverts commit")
@@ -18,6 +19,7 @@ _WORDING = re.compile(
 _REPAIR = re.compile(r"\b(fix|correct|minor|small|tiny|nit|tweak|polish|cosmetic|clean|edit)", re.IGNORECASE)
 
 
+@lru_cache(maxsize=4)  # each step asks again about the commit at hand
 def mentions_typos(message: str) -> bool:
     return _TYPOS.search(message) is not None
 

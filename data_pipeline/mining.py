@@ -4,7 +4,9 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from functools import cached_property
-from itertools import accumulate
+
+import numpy as np
+from numpy.typing import NDArray
 
 from typomine.data_pipeline.changes import Change, FileChange, Hunk
 from typomine.data_pipeline.dictionary import is_english
@@ -84,11 +86,12 @@ class _Original:
         return found.file is self.file and (self.file.read_before is not None or found.hunk is self.hunk)
 
     def start_of(self, hunk: Hunk) -> int:
-        return self._lengths[hunk.line - 1] + hunk.line - 1 if self.file.read_before else 0
+        return int(self._line_starts[hunk.line - 1]) if self.file.read_before else 0
 
     @cached_property
-    def _lengths(self) -> list[int]:
-        return [0, *accumulate(map(len, self.text.split("\n")))]
+    def _line_starts(self) -> NDArray[np.intp]:
+        one_byte_each = f"\n{self.text}\n".encode("ascii", errors="replace")
+        return np.flatnonzero(np.frombuffer(one_byte_each, np.uint8) == ord("\n"))
 
     @cached_property
     def layout(self) -> Layout:

@@ -46,9 +46,22 @@ def test_a_reverted_commit_gives_nothing(make_fixed):
     assert repository.dropped["reverted"] >= 1
 
 
-@pytest.mark.parametrize("batch", [1, 32])
-def test_a_missing_blob_costs_only_its_file(repository, monkeypatch, batch):
-    monkeypatch.setattr(history, "_SMALLEST_BATCH", batch)
+@pytest.mark.parametrize("size", [1, 7, 41, 42, 43, 1000])
+def test_diffs_are_told_apart_wherever_the_stream_is_cut(size):
+    diffs = [("a" * 40, b"\ndiff --git a b\n+" + b"d" * 40), ("b" * 40, b""), ("c" * 40, b"\ndiff --git c d\n")]
+    output = b"\n".join(commit.encode() + diff for commit, diff in diffs)
+    assert list(history._split(output[at : at + size] for at in range(0, len(output), size))) == diffs
+
+
+def test_a_fix_is_placed_after_characters_of_several_bytes(repository):
+    text = "# 日本語 😀 é\nx = 1\ny = 2\nz = 3\n# we recieve it\n"
+    repository.commit("Start", {"a.py": text})
+    repository.commit("Fix typo", {"a.py": text.replace("recieve", "receive")})
+    [pair] = repository.pairs()
+    assert (pair.before, pair.offset) == ("# we recieve it", 5)
+
+
+def test_a_missing_blob_costs_only_its_file(repository):
     for name, wrong, right in (("1", "recieve", "receive"), ("2", "acheive", "achieve"), ("3", "beleive", "believe")):
         repository.commit("Start", {f"{name}{x}.md": f"we {wrong} {x} thing\n" for x in ("one", "some")})
         repository.commit("Fix typo", {f"{name}{x}.md": f"we {right} {x} thing\n" for x in ("one", "some")})
