@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from typomine.errors import TypomineError
+from typomine.model.agreement import agreeing_with_prose
 from typomine.model.detector import Detector, Doubts, Verdict
 from typomine.model.findings import Document, Finding, WordScore, apply
 from typomine.model.fix_guards import safe_fixes
@@ -100,10 +101,13 @@ class Checker:
         for verdict in verdicts:
             by_document[verdict.document].append(verdict)
         sure = self.detector.thresholds.sure_confidence
-        return [
-            findings_of(layout, text, filename or "", verdicts, sure) if verdicts else []
-            for (text, filename), layout, verdicts in zip(documents, layouts, by_document, strict=True)
-        ]
+        edges = np.searchsorted(doubted[:, 0], np.arange(len(layouts) + 1))
+        findings: list[list[Finding]] = [[] for _ in layouts]
+        for number, ((text, filename), layout, own) in enumerate(zip(documents, layouts, by_document, strict=True)):
+            if own:
+                own = agreeing_with_prose(layout, doubted[edges[number] : edges[number + 1], 1:], own)
+                findings[number] = findings_of(layout, text, filename or "", own, sure)
+        return findings
 
 
 def _layouts(documents: Sequence[Document]) -> list[Layout]:

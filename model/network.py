@@ -33,7 +33,7 @@ def feed_forward(inputs: int, hidden: int, outputs: int) -> nn.Sequential:
 
 def summed_rows(table: nn.Embedding, rows: Tensor) -> Tensor:
     if table.training:  # far faster to differentiate, but it exports as a loop
-        return functional.embedding_bag(rows.flatten(0, -2), table.weight, mode="sum").unflatten(0, rows.shape[:-1])
+        return functional.embedding_bag(rows.flatten(0, -2), table.weight, mode="sum").view(*rows.shape[:-1], -1)
     summed: Tensor = table(rows).sum(-2)
     return summed
 
@@ -168,7 +168,7 @@ class TypomineModel(PreTrainedModel):
         self.change = nn.Linear(2 * config.word_size, config.judge_size)
         self.fits = nn.Linear(6, config.judge_size)
         self.verdict = feed_forward(config.judge_size, config.judge_size // 2, 1)
-        self.post_init()
+        self.post_init()  # type: ignore[no-untyped-call]
 
     def forward(
         self, pieces: Tensor, sides: Tensor, style: Tensor, sites: Tensor, phrases: Tensor, evidence: Tensor

@@ -22,7 +22,7 @@ BEFORE = {
     "short flag": r"(?:^|[\s\[|=\"'`])-",
     "menu accelerator or entity": r"&|&#?\w+;",
     "colour code of a terminal": r"(?:\\(?:0?33|x1[bB]|u001[bB]|e)|\x1b)\[[\d;]*",
-    "handle": r"(?:^|[\s(\[])@|(?:TODO|FIXME|XXX|NOTE)\(",
+    "handle": r"(?:^|[\s(\[])@|(?:TODO|FIXME|XXX|NOTE)\(|:(?:gh)?user:`",
     "end of a word split by a tag": r"[a-zA-Z]</(?:span|u|b|em|strong)>",
     "end of a word broken across lines": r"[a-z]-\n[\s*/#]*",
     "alternative in a regular expression": r"\(\?:(?:\w*\|)*",
@@ -44,7 +44,8 @@ _AFTER = re.compile("|".join(AFTER.values()))
 _NAME_AS_A_VERB = re.compile(r"\w{3}['’](?:e?d|ing)\Z")  # free'd
 _SPACE = re.compile(r"\s")
 _GENERATED = re.compile(
-    r"^\W*(?:@generated|(?:this (?:file|code|module|source|header) (?:is|was|has been) )?(?:auto-?|automatically |code )generated\b"
+    r"^\W*(?:@generated|(?:this (?:file|code|module|source|header) (?:is|was|has been) )?"
+    r"(?:auto-?|automatically |code )generated\b"
     r"|generated (?:by|from|automatically)\b|this (?:file|code) (?:is|was) generated)",
     re.IGNORECASE | re.MULTILINE,
 )

@@ -69,7 +69,8 @@ def export(network: TypomineModel, folder: Path) -> None:
     logging.disable_progress_bar()
     network = copy.deepcopy(network)
     nn.Module.to(network, "cpu", torch.float16)
-    network.eval().save_pretrained(folder)
+    nn.Module.eval(network)
+    network.save_pretrained(folder)
     nn.Module.to(network, torch.float32)
 
     def zeros(*shape: int) -> Tensor:

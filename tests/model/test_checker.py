@@ -53,6 +53,16 @@ def test_only_the_misspelled_part_of_a_name_is_reported(checker):
     assert not finding.fixable
 
 
+def test_a_name_is_accepted_if_a_comment_in_another_language_uses_it(checker):
+    comment = "# Cette fonction ouvre une connexion avec le serveur et retourne les données du projet.\n"
+    assert checker.check(f"{comment}def ouvrir_connexion(): pass\n", "a.py") == []
+
+
+def test_a_misspelling_in_both_a_comment_and_a_name_is_reported_twice(checker):
+    findings = checker.check("# Returns the reciever of a message.\ndef get_reciever(): pass\n", "a.py")
+    assert [finding.span for finding in findings] == ["comment", "code"]
+
+
 def test_correct_changes_prose_only(checker):
     text = "recieve = 1  # We recieve the data here.\r\n"
     assert checker.correct(text, "a.py") == "recieve = 1  # We receive the data here.\r\n"
