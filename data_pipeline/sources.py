@@ -19,6 +19,7 @@ _TRANSPORTS = ("https", "http", "ssh", "git", "file")
 _URL = re.compile(rf"(?:{'|'.join(_TRANSPORTS)})://(?!-)\S+|\w[\w.-]*@\w[\w.-]*:(?![:-])\S+", re.IGNORECASE)
 _PINNED = re.compile(r"(.+)@([0-9a-fA-F]{7,64})")
 _PATCH = re.compile(r"@@ -\d+(?:,\d+)? \+\d+|^diff --git |^From [0-9a-f]{40} ", re.MULTILINE)
+_COLOUR = r"\x1b\[[\d;]*m"
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,7 +67,7 @@ def parse_sources(arguments: Iterable[str]) -> list[Source]:
 
 
 def read_text(path: Path) -> str:
-    """A list or a patch, with LF line ends and without the no-break spaces that copying from a web page leaves."""
+    """A list or a patch, with LF line ends, and without git's colours or the no-break spaces of a web page."""
     try:
         with path.open("rb") as file:
             data = file.read(MAX_FILE_BYTES + 1)
@@ -76,7 +77,8 @@ def read_text(path: Path) -> str:
         raise TypomineError(f"{path} is larger than {MAX_FILE_BYTES // 2**20} MB; split it")
     if (decoded := decode(data)) is None:
         raise TypomineError(f"{path} is a binary file, not a patch or a list of repositories")
-    return re.sub(r"\r+\n?", "\n", decoded[0]).replace("\xa0", " ")
+    text = re.sub(_COLOUR, "", decoded[0]) if re.search(rf"{_COLOUR}@@ -\d", decoded[0]) else decoded[0]
+    return re.sub(r"\r+\n?", "\n", text).replace("\xa0", " ")
 
 
 def _parse(text: str, folder: Path) -> Source:

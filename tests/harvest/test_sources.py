@@ -1,6 +1,6 @@
 import pytest
 
-from typomine.data_pipeline.sources import open_history, open_tree, parse_sources
+from typomine.data_pipeline.sources import open_history, open_tree, parse_sources, read_text
 from typomine.errors import TypomineError
 
 
@@ -63,3 +63,10 @@ def test_trees_of_urls_and_pinned_commits_are_temporary(make_fixed):
         with open_tree(*parse_sources([text])) as tree:
             assert word in (tree / "a.py").read_text()
         assert not tree.exists()
+
+
+def test_a_coloured_patch_reads_like_a_plain_one(make_fixed, tmp_path):
+    repository, patch = make_fixed(), tmp_path / "coloured.diff"
+    patch.write_text(repository.git("show", "--color=always"))
+    assert "\x1b[" in patch.read_text()
+    assert read_text(patch) == repository.git("show", "--color=never")
