@@ -132,5 +132,6 @@ def fit(task: nn.Module, batches: Batches, stage: Stage, accelerator: Accelerato
                 _save(checkpoint, task, optimizers, progress)
                 saved_at = progress.seconds
     accelerator.wait_for_everyone()
-    accelerator.free_memory()  # or this stage's wrapper would go on watching the weights in the next
+    del prepared  # or this stage's DDP wrapper would go on watching the weights in the next
+    accelerator.free_memory()
     task.eval()
