@@ -34,7 +34,6 @@ class Checker:
 
     def __init__(self, model: Path | str | None = None, *, device: str = "cpu") -> None:
         self.detector = Detector(None if model is None else Path(model), device)
-        self.min_confidence = self.detector.thresholds.min_confidence
 
     def check(
         self, text: str, filename: str | None = None, *, min_confidence: float | None = None, quick: bool = False
@@ -91,7 +90,9 @@ class Checker:
         min_confidence: float | None,
         quick: bool,
     ) -> list[list[Finding]]:
-        least = self.min_confidence if min_confidence is None else min_confidence
+        thresholds = self.detector.thresholds
+        lowest_default = min(thresholds.min_confidence, thresholds.min_grammar_confidence)
+        least = lowest_default if min_confidence is None else min_confidence
         if not 0 <= least <= 1:
             raise TypomineError(f"the minimum confidence must be from 0 to 1, not {least}")
         verdicts = self.detector.misspellings(layouts, doubted, doubts, least)
@@ -99,14 +100,14 @@ class Checker:
             verdicts += self.detector.mistakes_in_context(layouts, least)
         by_document: list[list[Verdict]] = [[] for _ in layouts]
         for verdict in verdicts:
-            by_document[verdict.document].append(verdict)
-        sure = self.detector.thresholds.sure_confidence
+            if min_confidence is not None or thresholds.reports(verdict.kind, verdict.confidence):
+                by_document[verdict.document].append(verdict)
         edges = np.searchsorted(doubted[:, 0], np.arange(len(layouts) + 1))
         findings: list[list[Finding]] = [[] for _ in layouts]
         for number, ((text, filename), layout, own) in enumerate(zip(documents, layouts, by_document, strict=True)):
             if own:
                 own = agreeing_with_prose(layout, doubted[edges[number] : edges[number + 1], 1:], own)
-                findings[number] = findings_of(layout, text, filename or "", own, sure)
+                findings[number] = findings_of(layout, text, filename or "", own, thresholds.sure_confidence)
         return findings
 
 

@@ -85,7 +85,7 @@ class Detector:
                 rows, at = rows[at >= 0], at[at >= 0]
                 proposals = at_places(doubts.proposals, rows, at + reading.paragraph[at])
                 surroundings = Surroundings(self.lexicon, passages.corpus)
-                judged = self._judge(surroundings, proposals, self.thresholds.word_floor)
+                judged = self._judge(surroundings, proposals)
                 verdicts += self._verdicts(passages, *judged, least)
         return verdicts
 
@@ -98,18 +98,16 @@ class Detector:
             surroundings = Surroundings(self.lexicon, passages.stretch(start, first + PLACES_PER_CALL + _MARGIN))
             proposals = propose_in_context(surroundings)
             own = np.searchsorted(proposals.place + start, [first, first + PLACES_PER_CALL])
-            proposals, logits = self._judge(
-                surroundings, proposals.take(np.arange(*own)), self.thresholds.context_floor
-            )
+            proposals, logits = self._judge(surroundings, proposals.take(np.arange(*own)))
             verdicts += self._verdicts(passages, proposals._replace(place=proposals.place + start), logits, least)
         return verdicts
 
-    def _judge(self, surroundings: Surroundings, proposals: Proposals, floor: float) -> tuple[Proposals, Array]:
+    def _judge(self, surroundings: Surroundings, proposals: Proposals) -> tuple[Proposals, Array]:
         if not len(proposals.place):
             return proposals, np.zeros(0)
         surroundings.add_evidence(proposals)
         logits = screened(self.runtime, proposals.evidence)
-        rows = shortlist(proposals, logits, floor)
+        rows = shortlist(proposals, logits, self.thresholds.floors(proposals))
         proposals = proposals.take(rows)
         return proposals, self._logits(surroundings.corpus, proposals) if self.thresholds.transformer else logits[rows]
 

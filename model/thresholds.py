@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from typomine.errors import TypomineError
-from typomine.model.proposals import Kind
+from typomine.model.proposals import Kind, Proposals
 from typomine.spans.spellings import Array
 
 FORMAT_VERSION = 1
@@ -19,8 +19,10 @@ class Thresholds:
     buckets: int  # rows of the character table
     word_floor: float  # the screen's log-odds below which a doubtful word is dropped
     context_floor: float  # the same for a site in context
+    spacing_floor: float  # the same for joined, split and doubled words, which are few and which the screen underrates
     calibration: dict[str, list[float]]  # for each kind, the slope and intercept from log-odds to true log-odds
     min_confidence: float  # the default for reporting
+    min_grammar_confidence: float  # the same for wrong, missing and extra words, where more findings are borderline
     sure_confidence: float  # the least for fixing unread
     transformer: bool = True  # off, the screen decides: this is the ablation
 
@@ -29,6 +31,14 @@ class Thresholds:
         slope, intercept = np.array(by_group)[np.where(is_of_misspelling & (kinds == Kind.SPACING), len(Kind), kinds)].T
         chance: Array = 1 / (1 + np.exp(-(slope * odds + intercept)))
         return chance
+
+    def floors(self, proposals: Proposals) -> Array:
+        in_context = np.where(proposals.kind >= Kind.SPACING, self.spacing_floor, self.context_floor)
+        return np.where(proposals.is_of_misspelling, self.word_floor, in_context)
+
+    def reports(self, kind: Kind, confidence: float) -> bool:
+        is_grammar = kind in (Kind.REALWORD, Kind.MISSING, Kind.EXTRA)
+        return confidence >= (self.min_grammar_confidence if is_grammar else self.min_confidence)
 
     def save(self, folder: Path) -> None:
         (folder / THRESHOLDS_FILE).write_text(json.dumps({"format": FORMAT_VERSION, **asdict(self)}, indent=2) + "\n")

@@ -92,7 +92,7 @@ class Adapting:
     def _shortlisted(self) -> Examples:
         examples = merged([Examples.load(path) for path in sorted((self.shards / "examples").glob("*.npz"))])
         proposals, thresholds = examples.proposals, self.thresholds
-        floors = np.where(proposals.is_of_misspelling, thresholds.word_floor, thresholds.context_floor)
+        floors = thresholds.floors(proposals)
         return examples.take(shortlist(proposals, screened(TorchRuntime(self.network), proposals.evidence), floors))
 
     def run(self, name: str) -> None:

@@ -15,7 +15,7 @@ from typomine.model.training.loop import Stage
 RECIPES = Path(__file__).parent.parent / "recipes"
 STAGES = ("cloze", "screen", "judge", "review")
 MAY_BE_ZERO = {"seed", "steps", "weight_decay", "anchor", "min_confidence", "word_margin", "context_margin"}
-SHARES = {"screened_share", "min_confidence", "sure_confidence"}
+SHARES = {"screened_share", "min_confidence", "min_grammar_confidence", "sure_confidence"}
 LONGEST_CHAIN = 10
 
 Table = TypeVar("Table")
@@ -33,6 +33,7 @@ class Recipe:
     context_margin: float
     calibration: dict[str, list[float]]
     min_confidence: float
+    min_grammar_confidence: float
     sure_confidence: float
     stages: dict[str, Stage]
     network: dict[str, int] = field(default_factory=dict)

@@ -20,7 +20,7 @@ from typomine.spans.spellings import Array, distinct, find, keys_of, lengths_of,
 from typomine.spans.usage import Count, FileUsage, Usage, manners, merge
 
 SITES_PER_WORD = 2
-STANDING_SHARE = 0.3  # of a repository's paragraphs, read for mistakes of context
+STANDING_SHARE = 0.85  # of a repository's paragraphs, read for mistakes of context
 NOISY_SHARE, WORDS_PER_MISTAKE = 0.15, 18
 WORDS_PER_MISSPELLING = 1500
 SCOPE_CHANCES = (0.65, 0.15, 0.2)  # that a word is seen with its whole tree, with a folder, or with its file alone

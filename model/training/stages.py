@@ -26,9 +26,10 @@ from typomine.spans.spellings import Array
 
 MISSPELLINGS_LOST = 0.01  # the share of real misspellings that the screen may drop
 HIGHEST_FLOOR = -1.0  # a few easy examples must not set a floor that drops likely mistakes
-SCREEN_WEIGHTS = {Source.STANDING: 0.4, Source.FIXED: 1.5}
+SCREEN_WEIGHTS = {Source.STANDING: 0.2, Source.FIXED: 1.5}
 # The judge starts mostly on made-up mistakes, which are plenty, and ends mostly on real ones.
-EARLY_WEIGHTS, LATE_WEIGHTS = {Source.FIXED: 0.7}, {Source.FIXED: 2.0, Source.MADE_UP: 0.6}
+EARLY_WEIGHTS = {Source.STANDING: 0.5, Source.FIXED: 0.7}
+LATE_WEIGHTS = {Source.STANDING: 0.5, Source.FIXED: 1.3, Source.MADE_UP: 0.5}
 REVIEWED_SHARE = 0.25
 FEWEST_REVIEWS = 2000
 
@@ -82,6 +83,7 @@ class Training:
     def judge(self) -> None:
         examples, sites = reviewed(self.shortlisted[0]), self.recipe.stages["judge"].batch
         early, late = Sampler(examples, EARLY_WEIGHTS), Sampler(examples, LATE_WEIGHTS)
+        self.network.words.pieces.weight.requires_grad_(False)  # its rows would learn rare words' verdicts by heart
         self.judging.excess.weight.requires_grad_(_reviewed_share(examples) > 0)
         self._fit(
             "judge",
@@ -100,11 +102,13 @@ class Training:
         recipe, (_, word_floor, context_floor) = self.recipe, self.shortlisted
         export(self.network, folder)
         Lexicon.load(self.work / "lexicon").save(folder)
-        floors = round(word_floor + recipe.word_margin, 2), round(context_floor + recipe.context_margin, 2)
-        thresholds = Thresholds(
-            self.buckets, *floors, recipe.calibration, recipe.min_confidence, recipe.sure_confidence
+        floors = (
+            round(word_floor + recipe.word_margin, 2),
+            round(context_floor + recipe.context_margin, 2),
+            context_floor,
         )
-        thresholds.save(folder)
+        confidences = recipe.min_confidence, recipe.min_grammar_confidence, recipe.sure_confidence
+        Thresholds(self.buckets, *floors, recipe.calibration, *confidences).save(folder)
 
 
 def _quantile(odds: Array, share: float) -> float:
