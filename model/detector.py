@@ -108,8 +108,11 @@ class Detector:
         surroundings.add_evidence(proposals)
         logits = screened(self.runtime, proposals.evidence)
         rows = shortlist(proposals, logits, self.thresholds.floors(proposals))
-        proposals = proposals.take(rows)
-        return proposals, self._logits(surroundings.corpus, proposals) if self.thresholds.transformer else logits[rows]
+        proposals, logits = proposals.take(rows), logits[rows]
+        if self.thresholds.transformer:
+            share = self.thresholds.screen_share * proposals.is_of_misspelling
+            logits = share * logits + (1 - share) * self._logits(surroundings.corpus, proposals)
+        return proposals, logits
 
     def _logits(self, corpus: Corpus, proposals: Proposals) -> Array:
         opens = proposals.opens_site

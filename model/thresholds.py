@@ -24,6 +24,7 @@ class Thresholds:
     min_confidence: float  # the default for reporting
     min_grammar_confidence: float  # the same for wrong, missing and extra words, where more findings are borderline
     sure_confidence: float  # the least for fixing unread
+    screen_share: float  # of a misspelling's log-odds; the two networks err differently on words without context
     transformer: bool = True  # off, the screen decides: this is the ablation
 
     def confidence(self, kinds: Array, is_of_misspelling: Array, odds: Array) -> Array:

@@ -5,6 +5,7 @@ import re
 from typomine.spans.kinds import Span
 
 WRAPPED_LINE = 40  # a shorter line before a longer one was ended on purpose
+NEVER_A_LABEL = {"the", "an", "of", "is", "are", "be", "with"}  # so no column or line has one as its last word
 REACH = 150  # so long a stretch without a space is minified or encoded
 
 # These match the whole of something that the word is a part of.
@@ -77,7 +78,7 @@ def is_repeated_by_layout(text: str, start: int, end: int) -> bool:
     word = text[start:end]
     before = text[max(start - REACH, 0) : start]
     first = before.lower().rfind(word.lower())
-    if first < 0:
+    if first < 0 or word.lower() in NEVER_A_LABEL:
         return False
     between, lead = before[first + len(word) :], before[:first].rpartition("\n")[2]
     if word[0].isupper() and before[first].islower():

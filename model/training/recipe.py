@@ -14,8 +14,17 @@ from typomine.model.training.loop import Stage
 
 RECIPES = Path(__file__).parent.parent / "recipes"
 STAGES = ("cloze", "screen", "judge", "review")
-MAY_BE_ZERO = {"seed", "steps", "weight_decay", "anchor", "min_confidence", "word_margin", "context_margin"}
-SHARES = {"screened_share", "min_confidence", "min_grammar_confidence", "sure_confidence"}
+MAY_BE_ZERO = {
+    "seed",
+    "steps",
+    "weight_decay",
+    "anchor",
+    "min_confidence",
+    "word_margin",
+    "context_margin",
+    "screen_share",
+}
+SHARES = {"screened_share", "screen_share", "min_confidence", "min_grammar_confidence", "sure_confidence"}
 LONGEST_CHAIN = 10
 
 Table = TypeVar("Table")
@@ -35,6 +44,7 @@ class Recipe:
     min_confidence: float
     min_grammar_confidence: float
     sure_confidence: float
+    screen_share: float
     stages: dict[str, Stage]
     network: dict[str, int] = field(default_factory=dict)
 

@@ -108,7 +108,7 @@ class Training:
             context_floor,
         )
         confidences = recipe.min_confidence, recipe.min_grammar_confidence, recipe.sure_confidence
-        Thresholds(self.buckets, *floors, recipe.calibration, *confidences).save(folder)
+        Thresholds(self.buckets, *floors, recipe.calibration, *confidences, recipe.screen_share).save(folder)
 
 
 def _quantile(odds: Array, share: float) -> float:

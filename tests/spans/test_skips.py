@@ -44,6 +44,7 @@ def test_checked(text):
         ("close the «the» file", False),
         ("The «the» file", False),
         ("# when all of the work is done, remember to close the\n# «the» file", False),
+        ("# with\n# «with» the new release", False),
         ("make\n«make» install", True),
         ("Mode\t«mode» of the file", True),
         ("patterns : None or sequence «Sequence» of strings", True),
