@@ -91,8 +91,7 @@ class Checker:
         quick: bool,
     ) -> list[list[Finding]]:
         thresholds = self.detector.thresholds
-        lowest_default = min(thresholds.min_confidence, thresholds.min_grammar_confidence)
-        least = lowest_default if min_confidence is None else min_confidence
+        least = min(thresholds.min_confidence.values()) if min_confidence is None else min_confidence
         if not 0 <= least <= 1:
             raise TypomineError(f"the minimum confidence must be from 0 to 1, not {least}")
         verdicts = self.detector.misspellings(layouts, doubted, doubts, least)
@@ -100,7 +99,7 @@ class Checker:
             verdicts += self.detector.mistakes_in_context(layouts, least)
         by_document: list[list[Verdict]] = [[] for _ in layouts]
         for verdict in verdicts:
-            if min_confidence is not None or thresholds.reports(verdict.kind, verdict.confidence):
+            if min_confidence is not None or verdict.confidence >= thresholds.min_confidence[verdict.kind.name.lower()]:
                 by_document[verdict.document].append(verdict)
         edges = np.searchsorted(doubted[:, 0], np.arange(len(layouts) + 1))
         findings: list[list[Finding]] = [[] for _ in layouts]

@@ -21,8 +21,7 @@ class Thresholds:
     context_floor: float  # the same for a site in context
     spacing_floor: float  # the same for joined, split and doubled words, which are few and which the screen underrates
     calibration: dict[str, list[float]]  # for each kind, the slope and intercept from log-odds to true log-odds
-    min_confidence: float  # the default for reporting
-    min_grammar_confidence: float  # the same for wrong, missing and extra words, where more findings are borderline
+    min_confidence: dict[str, float]  # for each kind, the default for reporting
     sure_confidence: float  # the least for fixing unread
     screen_share: float  # of a misspelling's log-odds; the two networks err differently on words without context
     transformer: bool = True  # off, the screen decides: this is the ablation
@@ -36,10 +35,6 @@ class Thresholds:
     def floors(self, proposals: Proposals) -> Array:
         in_context = np.where(proposals.kind >= Kind.SPACING, self.spacing_floor, self.context_floor)
         return np.where(proposals.is_of_misspelling, self.word_floor, in_context)
-
-    def reports(self, kind: Kind, confidence: float) -> bool:
-        is_grammar = kind in (Kind.REALWORD, Kind.MISSING, Kind.EXTRA)
-        return confidence >= (self.min_grammar_confidence if is_grammar else self.min_confidence)
 
     def save(self, folder: Path) -> None:
         (folder / THRESHOLDS_FILE).write_text(json.dumps({"format": FORMAT_VERSION, **asdict(self)}, indent=2) + "\n")

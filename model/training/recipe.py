@@ -14,17 +14,8 @@ from typomine.model.training.loop import Stage
 
 RECIPES = Path(__file__).parent.parent / "recipes"
 STAGES = ("cloze", "screen", "judge", "review")
-MAY_BE_ZERO = {
-    "seed",
-    "steps",
-    "weight_decay",
-    "anchor",
-    "min_confidence",
-    "word_margin",
-    "context_margin",
-    "screen_share",
-}
-SHARES = {"screened_share", "screen_share", "min_confidence", "min_grammar_confidence", "sure_confidence"}
+MAY_BE_ZERO = {"seed", "steps", "weight_decay", "anchor", "word_margin", "context_margin", "screen_share"}
+SHARES = {"screened_share", "screen_share", "sure_confidence"}
 LONGEST_CHAIN = 10
 
 Table = TypeVar("Table")
@@ -41,8 +32,7 @@ class Recipe:
     word_margin: float  # how far a scan raises the screen's floors above those of training, in log-odds
     context_margin: float
     calibration: dict[str, list[float]]
-    min_confidence: float
-    min_grammar_confidence: float
+    min_confidence: dict[str, float]
     sure_confidence: float
     screen_share: float
     stages: dict[str, Stage]
@@ -74,6 +64,7 @@ def load_recipe(name_or_path: str) -> Recipe | Adaptation:
         recipe = _checked(Recipe, settings, "", stages=stages)
         _check_network(recipe.network)
         _check_calibration(recipe.calibration)
+        _check_min_confidence(recipe.min_confidence)
         return recipe
     except (OSError, ValueError) as error:
         raise TypomineError(f"{path}: {error}") from error
@@ -156,3 +147,11 @@ def _check_calibration(calibration: dict[str, list[float]]) -> None:
         line = calibration.get(name)
         if not (isinstance(line, list) and len(line) == 2 and all(map(_is_number, line))):
             raise ValueError(f"calibration.{name} must be two numbers: a slope and an intercept")
+
+
+def _check_min_confidence(by_kind: dict[str, float]) -> None:
+    kinds = [kind.name.lower() for kind in Kind]
+    _refuse_unknown(by_kind, kinds, "min_confidence.")
+    for kind in kinds:
+        if not (_is_number(by_kind.get(kind)) and 0 <= by_kind[kind] <= 1):
+            raise ValueError(f"min_confidence.{kind} must be at least 0 and at most 1")

@@ -107,7 +107,7 @@ class Training:
             round(context_floor + recipe.context_margin, 2),
             context_floor,
         )
-        confidences = recipe.min_confidence, recipe.min_grammar_confidence, recipe.sure_confidence
+        confidences = recipe.min_confidence, recipe.sure_confidence
         Thresholds(self.buckets, *floors, recipe.calibration, *confidences, recipe.screen_share).save(folder)
 
 

@@ -79,7 +79,8 @@ def test_every_word_has_a_score(checker):
 
 
 def test_line_ends_change_nothing(checker):
-    text = "# When all the work is done, remember to close the\n# the file, which is less then ten bytes.\n# We recieve it.\n"
+    text = "# When all the work is done, remember to close the\n# the file, which is less then ten bytes.\n"
+    text += "# We recieve it.\n"
     plain, windows = (
         [(found.line, found.column, found.word, found.confidence) for found in checker.check(each, "a.py")]
         for each in (text, text.replace("\n", "\r\n"))

@@ -27,7 +27,7 @@ def test_a_recipe_changes_only_what_it_names(tmp_path):
         ("extends = 'bad.toml'", "in a circle"),
         ("extends = 'cpu'\nsed = 1", "unknown key sed"),
         ("extends = 'cpu'\nseed = -1", "seed must be at least 0"),
-        ("extends = 'cpu'\nmin_confidence = 60", "at most 1"),
+        ("extends = 'cpu'\nmin_confidence.repeat = 60", "at most 1"),
         ("extends = 'cpu'\njudge = 3", "needs a [judge] table"),
         ("extends = 'cpu'\nnetwork = 3", "network must be a table"),
         ("extends = 'cpu'\ncloze.steps = 'many'", "cloze.steps must be a whole number"),
