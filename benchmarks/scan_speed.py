@@ -105,9 +105,8 @@ def whole_tree(tree: Path, runs: int) -> None:
 
 def rescan(tree: Path, runs: int) -> None:
     compare(f"Filling the cache: {described(tree)}", {"default": SCAN}, tree, 1)
-    compare(
-        f"Cached, {EDITED_FILES} files edited", {"default": SCAN, "typos": PEERS["typos"]}, tree, runs, editor(tree)
-    )
+    commands = {"default": SCAN, "`--format brief`": [*SCAN, "--format", "brief"], "typos": PEERS["typos"]}
+    compare(f"Cached, {EDITED_FILES} files edited", commands, tree, runs, editor(tree))
 
 
 def one_file(tree: Path, runs: int) -> None:
