@@ -125,7 +125,7 @@ def scan(
     if fix and content is not None:
         raise Exit(actions.fix_stream(report, content, choose, format, output))
     if fix or interactive:
-        raise Exit(actions.fix(report, choose if fix else None, format, output))
+        raise Exit(actions.fix(report, choose if fix else None, format, output, workers))
     raise Exit(actions.show(report, format, output))
 
 

@@ -10,6 +10,7 @@ import typer
 
 from typomine.errors import TypomineError
 from typomine.serve import baseline
+from typomine.serve.engine_workers import cores
 from typomine.serve.files import reason
 from typomine.serve.fixing import Choose, correct, fix_files
 from typomine.serve.reports.escaping import printable
@@ -28,7 +29,7 @@ def show(report: Report, format: Format, output: Path | None, fixed: int = 0) ->
     return code
 
 
-def fix(report: Report, choose: Choose | None, format: Format, output: Path | None) -> int:
+def fix(report: Report, choose: Choose | None, format: Format, output: Path | None, workers: int | None) -> int:
     """Without `choose`, the user chooses."""
     if choose is None:
         from typomine.serve.review import review
@@ -36,7 +37,7 @@ def fix(report: Report, choose: Choose | None, format: Format, output: Path | No
         applied = review(report)
         format = Format.BRIEF if format is Format.TEXT else format  # the user has just read them in full
     else:
-        applied = fix_files(report, choose)
+        applied = fix_files(report, choose, workers or cores())
     for finding in applied:
         _tell(f"fixed {brief(finding, suggestions=1)}")
     return show(report, format, output, len(applied))

@@ -10,6 +10,7 @@ from pathlib import Path
 from typomine.errors import TypomineError
 from typomine.model.findings import Finding, apply
 from typomine.model.fix_guards import safe_fixes
+from typomine.serve.engine_workers import in_parallel
 from typomine.serve.files import read_bytes, stamp, write_atomically
 from typomine.serve.results import Excerpt, FileFindings, Problem, Report
 from typomine.spans.decoding import decode
@@ -54,12 +55,21 @@ def correct(file: FileFindings, choose: Choose) -> Correction:
     return Correction(before, mark + fixed.encode(codec, "surrogateescape"), applied, replace(file, excerpts=left))
 
 
-def fix_files(report: Report, choose: Choose) -> list[Finding]:
+def fix_files(report: Report, choose: Choose, workers: int = 1) -> list[Finding]:
     """Write the chosen corrections and return them. The report keeps the findings that are left."""
-    applied: list[Finding] = []
-    for index, file in enumerate(report.files):
+
+    def corrected(index: int) -> Correction | TypomineError:
         try:
-            correction = correct(file, choose)
+            return correct(report.files[index], choose)
+        except TypomineError as error:
+            return error
+
+    applied: list[Finding] = []
+    for index, correction in enumerate(in_parallel(corrected, range(len(report.files)), workers)):
+        file = report.files[index]
+        try:
+            if isinstance(correction, TypomineError):
+                raise correction
             if correction.applied:
                 _write(file, correction.after)
                 applied += correction.applied

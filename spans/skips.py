@@ -43,6 +43,7 @@ _AROUND = re.compile("|".join(AROUND.values()))
 _BEFORE = re.compile(f"(?:{'|'.join(BEFORE.values())})\\Z")
 _AFTER = re.compile("|".join(AFTER.values()))
 _NAME_AS_A_VERB = re.compile(r"\w{3}['’](?:e?d|ing)\Z")  # free'd
+_WRAPPED_SENTENCE = re.compile(r"(?<=[a-z,]\n)[a-z]")
 _SPACE = re.compile(r"\s")
 _GENERATED = re.compile(
     r"^\W*(?:@generated|(?:this (?:file|code|module|source|header) (?:is|was|has been) )?"
@@ -55,7 +56,9 @@ _GENERATED = re.compile(
 def is_generated(text: str) -> bool:
     """Whether the first lines say that a program wrote the file."""
     head = text[:500]
-    return "generated" in head.lower() and _GENERATED.search(head) is not None
+    if "generated" not in head.lower():
+        return False
+    return any(not _WRAPPED_SENTENCE.match(head, found.start()) for found in _GENERATED.finditer(head))
 
 
 def is_skipped(text: str, start: int, end: int, span: Span) -> bool:
