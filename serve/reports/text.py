@@ -10,6 +10,13 @@ from typomine.serve.reports.escaping import printable
 from typomine.serve.results import Excerpt, Report
 
 _SHOWN = 60  # characters of a long line on each side of the word
+# Templates, as styling each piece anew is most of the cost of a long report.
+_BRIEF = f"{style('{}', bold=True)} {style('{}', fg='red')} -> {style('{}', fg='green')}"
+_ANNOTATED = (
+    f"{{brief}} {style('({kind}, {confidence:.2f})', dim=True)}\n"
+    f"{style('{number} |', dim=True)} {{before}}{style('{word}', fg='red', bold=True)}{{after}}\n"
+    f"{style('{gutter} |', dim=True)} {{indent}}{style('{carets}', fg='red')}\n"
+)
 
 
 def render_text(report: Report) -> Iterator[str]:
@@ -23,7 +30,7 @@ def render_brief(report: Report) -> Iterator[str]:
 def brief(finding: Finding, suggestions: int | None = None) -> str:
     place = printable(f"{finding.path}:{finding.line}:{finding.column}:")
     word, offered = printable(one_line(finding.word)), printable(one_line(", ".join(finding.suggestions[:suggestions])))
-    return f"{style(place, bold=True)} {style(word, fg='red')} -> {style(offered, fg='green')}"
+    return _BRIEF.format(place, word, offered)
 
 
 def annotated(excerpt: Excerpt) -> str:
@@ -33,10 +40,17 @@ def annotated(excerpt: Excerpt) -> str:
     end = end[:_SHOWN] + "..." if len(end) > _SHOWN + 3 else end
     before, word, after = (printable(part.replace("\t", " ")) for part in (start, one_line(finding.word), end))
     number = f"{finding.line:>5}"
-    return (
-        f"{brief(finding)} {style(f'({finding.kind}, {finding.confidence:.2f})', dim=True)}\n"
-        f"{style(f'{number} |', dim=True)} {before}{style(word, fg='red', bold=True)}{after}\n"
-        f"{style(' ' * len(number) + ' |', dim=True)} {' ' * _width(before)}{style('^' * _width(word), fg='red')}\n"
+    return _ANNOTATED.format(
+        brief=brief(finding),
+        kind=finding.kind,
+        confidence=finding.confidence,
+        number=number,
+        before=before,
+        word=word,
+        after=after,
+        gutter=" " * len(number),
+        indent=" " * _width(before),
+        carets="^" * _width(word),
     )
 
 
