@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from typomine.data_pipeline.replacing import replacing_file
 from typomine.spans.reading import Gap, Reading, Style
 from typomine.spans.spellings import SPELLING, Array, combine, distinct, find, keys_of, opens_run, spell
 
@@ -26,10 +27,8 @@ class Corpus(NamedTuple):
     style: Array
 
     def save(self, path: Path) -> None:
-        unfinished = path.with_suffix(".part")
-        with unfinished.open("wb") as file:
+        with replacing_file(path) as unfinished, unfinished.open("wb") as file:
             np.savez_compressed(file, spellings=self.spellings, words=self.words, style=self.style.T.copy())
-        unfinished.replace(path)
 
     @classmethod
     def load(cls, path: Path) -> "Corpus":

@@ -2,10 +2,8 @@
 
 import hashlib
 import json
-import uuid
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field, replace
 from functools import partial
 from pathlib import Path
@@ -17,6 +15,7 @@ from typomine.data_pipeline.jobs import run_jobs
 from typomine.data_pipeline.mining import mine
 from typomine.data_pipeline.pairs import FORMAT_VERSION, write_pairs
 from typomine.data_pipeline.patches import read_patches
+from typomine.data_pipeline.replacing import replacing_file
 from typomine.data_pipeline.snapshot import write_snapshot
 from typomine.data_pipeline.sources import Source, open_history, read_text
 from typomine.errors import TypomineError
@@ -97,24 +96,13 @@ def _mine_and_save(
     report = replace(start, kinds=dict(kinds), dropped=dict(+dropped), warnings=start.warnings + losses)
     file = out / "pairs" / f"{source.name}.parquet"
     if pairs:
-        with _replacing(file) as unfinished:
+        with replacing_file(file) as unfinished:
             write_pairs(pairs, unfinished)
     else:  # `datasets` cannot read a file without rows
         file.unlink(missing_ok=True)
-    with _replacing(out / "reports" / f"{source.name}.json") as unfinished:
+    with replacing_file(out / "reports" / f"{source.name}.json") as unfinished:
         unfinished.write_text(json.dumps({"format": FORMAT_VERSION, **asdict(report)}, indent=2) + "\n")
     return report
-
-
-@contextmanager
-def _replacing(file: Path) -> Iterator[Path]:
-    file.parent.mkdir(parents=True, exist_ok=True)
-    unfinished = file.with_name(f".{uuid.uuid4().hex}.part")
-    try:
-        yield unfinished
-        unfinished.replace(file)
-    finally:
-        unfinished.unlink(missing_ok=True)
 
 
 def _has_pairs(report: Report, source: Source, out: Path) -> bool:

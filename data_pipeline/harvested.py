@@ -25,8 +25,11 @@ class Harvested:
     folder: Path
     name: str
 
+    def file(self, part: str) -> Path:
+        return self.folder / part / f"{self.name}.parquet"
+
     def _table(self, part: str) -> pa.Table | None:
-        file = self.folder / part / f"{self.name}.parquet"
+        file = self.file(part)
         if not file.exists():
             return None
         try:

@@ -14,6 +14,7 @@ import pyarrow.parquet as pq
 from typomine.data_pipeline.dictionary import levels
 from typomine.data_pipeline.gitcli import held_objects, run_git
 from typomine.data_pipeline.pairs import METADATA
+from typomine.data_pipeline.replacing import replacing_file
 from typomine.spans.decoding import decode
 from typomine.spans.kinds import Span
 from typomine.spans.languages import is_checked
@@ -58,10 +59,8 @@ def _everyday_keys() -> Array:
 
 
 def _save(columns: dict[str, Any], target: Path) -> None:
-    target.parent.mkdir(parents=True, exist_ok=True)
-    unfinished = target.with_suffix(".part")
-    pq.write_table(pa.table(columns).replace_schema_metadata(METADATA), unfinished, compression="zstd")
-    unfinished.replace(target)
+    with replacing_file(target) as unfinished:
+        pq.write_table(pa.table(columns).replace_schema_metadata(METADATA), unfinished, compression="zstd")
 
 
 def write_snapshot(git_dir: Path, commit: str, text_file: Path, words_file: Path) -> int:

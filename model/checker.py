@@ -91,16 +91,15 @@ class Checker:
         quick: bool,
     ) -> list[list[Finding]]:
         thresholds = self.detector.thresholds
-        least = min(thresholds.min_confidence.values()) if min_confidence is None else min_confidence
-        if not 0 <= least <= 1:
-            raise TypomineError(f"the minimum confidence must be from 0 to 1, not {least}")
+        if min_confidence is not None and not 0 <= min_confidence <= 1:
+            raise TypomineError(f"the minimum confidence must be from 0 to 1, not {min_confidence}")
+        least = thresholds.least_by_kind(min_confidence)
         verdicts = self.detector.misspellings(layouts, doubted, doubts, least)
         if not quick:
             verdicts += self.detector.mistakes_in_context(layouts, least)
         by_document: list[list[Verdict]] = [[] for _ in layouts]
         for verdict in verdicts:
-            if min_confidence is not None or verdict.confidence >= thresholds.min_confidence[verdict.kind.name.lower()]:
-                by_document[verdict.document].append(verdict)
+            by_document[verdict.document].append(verdict)
         edges = np.searchsorted(doubted[:, 0], np.arange(len(layouts) + 1))
         findings: list[list[Finding]] = [[] for _ in layouts]
         for number, ((text, filename), layout, own) in enumerate(zip(documents, layouts, by_document, strict=True)):

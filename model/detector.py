@@ -74,7 +74,7 @@ class Detector:
         opens = kept.opens_site
         return Doubts(vocabulary.index.keys[kept.place[opens]], kept._replace(place=np.cumsum(opens) - 1))
 
-    def misspellings(self, layouts: Sequence[Layout], doubted: Array, doubts: Doubts, least: float) -> list[Verdict]:
+    def misspellings(self, layouts: Sequence[Layout], doubted: Array, doubts: Doubts, least: Array) -> list[Verdict]:
         """Judge doubtful words where they stand. Each row of `doubted` is a layout, start, end and row of `doubts`."""
         verdicts: list[Verdict] = []
         for first in range(0, len(doubted), WORDS_PER_CALL):
@@ -89,7 +89,7 @@ class Detector:
                 verdicts += self._verdicts(passages, *judged, least)
         return verdicts
 
-    def mistakes_in_context(self, layouts: Sequence[Layout], least: float) -> list[Verdict]:
+    def mistakes_in_context(self, layouts: Sequence[Layout], least: Array) -> list[Verdict]:
         """Judge the sentences. The result for a text depends on nothing but that text."""
         passages = sentences_of(layouts)
         verdicts: list[Verdict] = []
@@ -124,7 +124,7 @@ class Detector:
             logits.append(self.runtime.judge(inputs)[1:])
         return np.concatenate(logits)
 
-    def _verdicts(self, passages: Passages, proposals: Proposals, logits: Array, least: float) -> Iterator[Verdict]:
+    def _verdicts(self, passages: Passages, proposals: Proposals, logits: Array, least: Array) -> Iterator[Verdict]:
         if not len(logits):
             return
         order = best_rows(np.cumsum(proposals.opens_site), logits, SHORTLIST)
@@ -134,7 +134,7 @@ class Detector:
         shares = np.exp(logits - odds)
         confidence = self.thresholds.confidence(proposals.kind, proposals.is_of_misspelling, odds).round(3)
         edges = np.append(np.flatnonzero(opens), len(opens))
-        chosen = np.flatnonzero(confidence[edges[:-1]] >= least)
+        chosen = np.flatnonzero((confidence >= least[proposals.kind])[edges[:-1]])
         first = edges[chosen]
         places = passages.places(proposals.place[first], proposals.width[first])
         for row, stop, index, start, end in np.stack([first, edges[chosen + 1], *places], 1).tolist():

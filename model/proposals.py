@@ -23,6 +23,10 @@ class Kind(IntEnum):
     SPACING = 4
     REPEAT = 5
 
+    @property
+    def label(self) -> str:
+        return self.name.lower()
+
 
 # Groups of evidence columns and their widths. Each column is one byte: first amounts, then categories.
 _AMOUNTS = {

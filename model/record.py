@@ -4,6 +4,7 @@ import json
 from pathlib import Path
 from typing import Any
 
+from typomine.data_pipeline.replacing import replacing_file
 from typomine.errors import TypomineError
 
 FORMAT_VERSION = 1
@@ -11,10 +12,9 @@ RECORD_FILE = "training.json"
 
 
 def write_record(file: Path, repositories: list[str], **details: Any) -> None:
-    unfinished = file.with_suffix(".part")
     record = {"format": FORMAT_VERSION, **details, "repositories": sorted(set(repositories))}
-    unfinished.write_text(json.dumps(record, indent=2) + "\n")
-    unfinished.replace(file)
+    with replacing_file(file) as unfinished:
+        unfinished.write_text(json.dumps(record, indent=2) + "\n")
 
 
 def read_record(file: Path) -> dict[str, Any]:

@@ -27,10 +27,14 @@ class Thresholds:
     transformer: bool = True  # off, the screen decides: this is the ablation
 
     def confidence(self, kinds: Array, is_of_misspelling: Array, odds: Array) -> Array:
-        by_group = [*(self.calibration[kind.name.lower()] for kind in Kind), self.calibration["run_together"]]
+        by_group = [*(self.calibration[kind.label] for kind in Kind), self.calibration["run_together"]]
         slope, intercept = np.array(by_group)[np.where(is_of_misspelling & (kinds == Kind.SPACING), len(Kind), kinds)].T
         chance: Array = 1 / (1 + np.exp(-(slope * odds + intercept)))
         return chance
+
+    def least_by_kind(self, asked: float | None) -> Array:
+        """The confidence from which each kind is reported."""
+        return np.array([self.min_confidence[kind.label] if asked is None else asked for kind in Kind])
 
     def floors(self, proposals: Proposals) -> Array:
         in_context = np.where(proposals.kind >= Kind.SPACING, self.spacing_floor, self.context_floor)

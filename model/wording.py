@@ -83,7 +83,7 @@ def findings_of(layout: Layout, original: str, path: str, verdicts: Iterable[Ver
     findings = []
     positions = Positions(text, original)
     for start, end, suggestions, span, verdict in sorted(chosen):
-        kind, is_sure = verdict.kind.name.lower(), verdict.first_confidence >= sure
+        kind, is_sure = verdict.kind.label, verdict.first_confidence >= sure
         findings.append(
             Finding(
                 *(path, *positions.of(start), text[start:end], tuple(suggestions), verdict.confidence),

@@ -50,7 +50,7 @@ class Tally:
                 self.alarms += (alarm.confidence for alarm in own)
 
     def by_kind(self) -> dict[str, dict[str, Any]]:
-        kinds = {kind.name.lower(): [each for each in self.outcomes if each.kind == kind.name.lower()] for kind in Kind}
+        kinds = {kind.label: [each for each in self.outcomes if each.kind == kind.label] for kind in Kind}
         return {
             kind: {
                 "fixes": len(outcomes),

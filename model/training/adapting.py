@@ -18,13 +18,13 @@ from typomine.model.runtime import screened
 from typomine.model.thresholds import Thresholds
 from typomine.model.torch_runtime import TorchRuntime, load_network
 from typomine.model.training.budget import fitted_to
-from typomine.model.training.examples import Examples, Source, merged
+from typomine.model.training.examples import Examples, Source, examples_in
 from typomine.model.training.export import export
 from typomine.model.training.judging import Sampler, groups_of, judge_batch, site_loss
 from typomine.model.training.noise import Slips
 from typomine.model.training.own_words import with_own_words
 from typomine.model.training.recipe import Adaptation
-from typomine.model.training.schedule import Schedule, sites_in
+from typomine.model.training.schedule import Schedule
 from typomine.model.training.shards import fixes_of, has_text
 from typomine.model.training.sites import examples_of
 from typomine.spans.spellings import Array
@@ -90,16 +90,16 @@ class Adapting:
         self.network, self.thresholds = load_network(recipe.base_folder), Thresholds.load(recipe.base_folder)
 
     def _shortlisted(self) -> Examples:
-        examples = merged([Examples.load(path) for path in sorted((self.shards / "examples").glob("*.npz"))])
+        examples = examples_in(self.shards)
         proposals, thresholds = examples.proposals, self.thresholds
         floors = thresholds.floors(proposals)
         return examples.take(shortlist(proposals, screened(TorchRuntime(self.network), proposals.evidence), floors))
 
     def run(self, name: str) -> None:
         examples, buckets = self._shortlisted(), self.thresholds.buckets
-        if not sites_in(examples):
+        if not examples.sites:
             return
-        sampler, stage = Sampler(examples, WEIGHTS), fitted_to(self.recipe.stages[name], sites_in(examples))
+        sampler, stage = Sampler(examples, WEIGHTS), fitted_to(self.recipe.stages[name], examples.sites)
         task = Anchored(self.network, load_network(self.recipe.base_folder), self.recipe.anchor)
         task.fit_offsets(**judge_batch(sampler, OFFSET_SITES, buckets, np.random.default_rng(self.recipe.seed)))
         self.schedule.fit(name, stage, task, lambda random, _: judge_batch(sampler, stage.batch, buckets, random))

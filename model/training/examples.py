@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from typomine.data_pipeline.corpus import Corpus, join
+from typomine.data_pipeline.replacing import replacing_file
 from typomine.model.inputs import windows
 from typomine.model.proposals import Proposals, concatenate
 from typomine.spans.spellings import Array, combine, keys_of
@@ -26,6 +27,10 @@ class Examples(NamedTuple):
     proposals: Proposals
     source: Array  # like `correct`, one for each proposal
     correct: Array
+
+    @property
+    def sites(self) -> int:
+        return int(np.count_nonzero(self.proposals.opens_site))
 
     def take(self, rows: Array) -> "Examples":
         return Examples(self.corpus, self.proposals.take(rows), self.source[rows], self.correct[rows])
@@ -54,10 +59,8 @@ class Examples(NamedTuple):
         return keys
 
     def save(self, path: Path) -> None:
-        unfinished = path.with_suffix(".part")
-        with unfinished.open("wb") as file:
+        with replacing_file(path) as unfinished, unfinished.open("wb") as file:
             np.savez_compressed(file, *self.corpus, *self.proposals, self.source, self.correct)
-        unfinished.replace(path)
 
     @classmethod
     def load(cls, path: Path) -> "Examples":
@@ -75,3 +78,7 @@ def merged(parts: Sequence[Examples]) -> Examples:
         np.concatenate([part.source for part in parts]),
         np.concatenate([part.correct for part in parts]),
     )
+
+
+def examples_in(shards: Path) -> Examples:
+    return merged([Examples.load(path) for path in sorted((shards / "examples").glob("*.npz"))])

@@ -12,6 +12,7 @@ from accelerate.utils import broadcast
 from torch import Tensor, nn
 from tqdm import tqdm
 
+from typomine.data_pipeline.replacing import replacing_file
 from typomine.errors import TypomineError
 from typomine.model.training.feed import Batches, Feed
 from typomine.model.training.muon import Muon
@@ -89,10 +90,9 @@ def _resume(checkpoint: Path, task: nn.Module, optimizers: list[torch.optim.Opti
 
 
 def _save(checkpoint: Path, task: nn.Module, optimizers: list[torch.optim.Optimizer], progress: _Progress) -> None:
-    unfinished = checkpoint.with_suffix(".part")
     learned = {"weights": task.state_dict(), "optimizers": [optimizer.state_dict() for optimizer in optimizers]}
-    torch.save(asdict(progress) | learned, unfinished)
-    unfinished.replace(checkpoint)
+    with replacing_file(checkpoint) as unfinished, unfinished.open("wb") as file:
+        torch.save(asdict(progress) | learned, file)
 
 
 def _log(checkpoint: Path, progress: _Progress) -> None:

@@ -143,14 +143,14 @@ def _check_network(sizes: dict[str, int]) -> None:
 
 
 def _check_calibration(calibration: dict[str, list[float]]) -> None:
-    for name in dict.fromkeys([*(kind.name.lower() for kind in Kind), "run_together", *calibration]):
+    for name in dict.fromkeys([*(kind.label for kind in Kind), "run_together", *calibration]):
         line = calibration.get(name)
         if not (isinstance(line, list) and len(line) == 2 and all(map(_is_number, line))):
             raise ValueError(f"calibration.{name} must be two numbers: a slope and an intercept")
 
 
 def _check_min_confidence(by_kind: dict[str, float]) -> None:
-    kinds = [kind.name.lower() for kind in Kind]
+    kinds = [kind.label for kind in Kind]
     _refuse_unknown(by_kind, kinds, "min_confidence.")
     for kind in kinds:
         if not (_is_number(by_kind.get(kind)) and 0 <= by_kind[kind] <= 1):

@@ -4,13 +4,11 @@ import json
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-import numpy as np
 from accelerate import Accelerator
 from torch import nn
 
 from typomine.errors import TypomineError
 from typomine.model.training.budget import Budget, fitted_to
-from typomine.model.training.examples import Examples
 from typomine.model.training.loop import Batches, Stage, fit, on_one_clock
 from typomine.model.training.recipe import Adaptation, Recipe
 from typomine.model.training.stages import Training
@@ -43,10 +41,6 @@ class Schedule:
         return list(map(json.loads, log.read_text().splitlines())) if log.exists() else []
 
 
-def sites_in(examples: Examples) -> int:
-    return int(np.count_nonzero(examples.proposals.opens_site))
-
-
 class ScheduledTraining(Training):
     def __init__(self, recipe: Recipe, shards: Path, schedule: Schedule) -> None:
         super().__init__(recipe, shards, schedule.accelerator)
@@ -55,7 +49,7 @@ class ScheduledTraining(Training):
     def run(self, name: str) -> None:
         if name == "cloze":
             size = len(self.corpus.words)
-        elif not (size := sites_in(self.examples if name == "screen" else self.shortlisted[0])):
+        elif not (size := (self.examples if name == "screen" else self.shortlisted[0]).sites):
             raise TypomineError(f"the harvest is too small: it leaves the {name} stage nothing to learn from")
         self.recipe = replace(
             self.recipe, stages=self.recipe.stages | {name: fitted_to(self.recipe.stages[name], size)}

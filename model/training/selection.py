@@ -37,15 +37,12 @@ class Selection(NamedTuple):
 
 
 def files_of(repository: Harvested) -> list[Path]:
-    files = (repository.folder / part / f"{repository.name}.parquet" for part in ("pairs", "text", "words"))
+    files = map(repository.file, ("pairs", "text", "words"))
     return [file for file in files if file.exists()]
 
 
 def readable_repositories(harvest: Path) -> list[Harvested]:
-    return [
-        each if (harvest / "text" / f"{each.name}.parquet").exists() else _Patch(harvest, each.name)
-        for each in repositories_in(harvest)
-    ]
+    return [each if each.file("text").exists() else _Patch(harvest, each.name) for each in repositories_in(harvest)]
 
 
 def select(repositories: Sequence[Harvested], held_out_share: float, most_bytes: float) -> Selection:

@@ -10,6 +10,7 @@ from tqdm import tqdm
 from typomine.data_pipeline.corpus import Corpus, paragraph_keys
 from typomine.data_pipeline.harvested import Harvested
 from typomine.data_pipeline.preparation import held_out_keys, write_shards
+from typomine.data_pipeline.replacing import replacing_file
 from typomine.errors import TypomineError
 from typomine.model.lexicon import TABLES_FILE, Lexicon
 from typomine.model.training.counting import FOLDS, Counts, Repository
@@ -58,8 +59,8 @@ def prepare(
     for part in ("corpus", "examples", "lexicon"):
         (work / part).mkdir(parents=True, exist_ok=True)
     if not (work / "held_out.npy").exists():
-        np.save(work / "unfinished.npy", unseen_keys(held_out_trees, held_out_repositories))
-        (work / "unfinished.npy").replace(work / "held_out.npy")
+        with replacing_file(work / "held_out.npy") as unfinished, unfinished.open("wb") as file:
+            np.save(file, unseen_keys(held_out_trees, held_out_repositories))
     held_out = np.load(work / "held_out.npy")
     waiting = [each for each in repositories if not (work / "examples" / f"{each.name}.npz").exists()]
     if not waiting and (work / "lexicon" / TABLES_FILE).exists():

@@ -16,7 +16,7 @@ from typomine.model.runtime import screened
 from typomine.model.thresholds import Thresholds
 from typomine.model.torch_runtime import TorchRuntime
 from typomine.model.training.cloze import Cloze, cloze_batch
-from typomine.model.training.examples import Examples, Source, merged
+from typomine.model.training.examples import Examples, Source, examples_in
 from typomine.model.training.export import export
 from typomine.model.training.judging import Judging, Sampler, Screening, judge_batch, screen_batch
 from typomine.model.training.loop import Batches, fit
@@ -54,7 +54,7 @@ class Training:
 
     @cached_property
     def examples(self) -> Examples:
-        return merged([Examples.load(path) for path in sorted((self.work / "examples").glob("*.npz"))])
+        return examples_in(self.work)
 
     def cloze(self) -> None:
         words = self.recipe.stages["cloze"].batch
@@ -78,10 +78,10 @@ class Training:
         )
         context_floor = _quantile(odds[opens & ~of_word & (source == Source.STANDING)], 1 - self.recipe.screened_share)
         rows = shortlist(proposals, logits, np.where(of_word, word_floor, context_floor))
-        return self.examples.take(rows).trimmed(), word_floor, context_floor
+        return reviewed(self.examples.take(rows).trimmed()), word_floor, context_floor
 
     def judge(self) -> None:
-        examples, sites = reviewed(self.shortlisted[0]), self.recipe.stages["judge"].batch
+        examples, sites = self.shortlisted[0], self.recipe.stages["judge"].batch
         early, late = Sampler(examples, EARLY_WEIGHTS), Sampler(examples, LATE_WEIGHTS)
         self.network.words.pieces.weight.requires_grad_(False)  # its rows would learn rare words' verdicts by heart
         self.judging.excess.weight.requires_grad_(_reviewed_share(examples) > 0)
@@ -92,7 +92,7 @@ class Training:
         )
 
     def review(self) -> None:
-        examples, sites = reviewed(self.shortlisted[0]), self.recipe.stages["review"].batch
+        examples, sites = self.shortlisted[0], self.recipe.stages["review"].batch
         if share := _reviewed_share(examples):
             weight = REVIEWED_SHARE / share
             sampler = Sampler(examples, LATE_WEIGHTS | {Source.REVIEWED_RIGHT: weight, Source.REVIEWED_WRONG: weight})
@@ -118,4 +118,4 @@ def _quantile(odds: Array, share: float) -> float:
 def _reviewed_share(examples: Examples) -> float:
     """Verdicts on a few sites that another harvest shares by chance cannot show the true rate, and count as none."""
     count = np.count_nonzero(examples.source[examples.proposals.opens_site] >= Source.REVIEWED_RIGHT)
-    return float(count / np.count_nonzero(examples.proposals.opens_site)) if count >= FEWEST_REVIEWS else 0.0
+    return float(count / examples.sites) if count >= FEWEST_REVIEWS else 0.0
