@@ -106,7 +106,7 @@ def test_a_missing_model_is_an_error_with_no_traceback(command, tmp_path):
 
 def test_schemathesis_finds_no_fault(shipped, command, tmp_path):
     checks = "not_a_server_error,status_code_conformance,content_type_conformance,response_schema_conformance"
-    arguments = ["run", f"{shipped.url}/openapi.json", "--checks", checks, "--seed", "1", "--max-examples", "20"]
+    arguments = ["run", f"{shipped.url}/openapi.json", "--checks", checks, "--seed", "1", "--max-examples", "30"]
     result = subprocess.run(
         [command.with_stem("schemathesis"), *arguments],
         cwd=tmp_path,

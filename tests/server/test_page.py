@@ -28,7 +28,7 @@ def page(browser):
 def test_pasted_code_is_underlined_and_a_click_accepts(shipped, page):
     requested, logged = [], []
     page.on("request", lambda request: requested.append(request.url))
-    page.on("console", lambda message: logged.append(message))
+    page.on("console", lambda message: logged.append(message.text))
     page.goto(shipped.url)
     code = "# 😀 We will recieve the data here.\nx = 1\n# Keep it in a seperate file.\n"
     page.get_by_label("File name").fill("a.py")
@@ -41,7 +41,7 @@ def test_pasted_code_is_underlined_and_a_click_accepts(shipped, page):
     page.keyboard.press("ControlOrMeta+z")
     expect(page.locator("mark")).to_have_text(["seperate"])
     assert all(url.startswith(shipped.url) for url in requested)
-    assert not [message.text for message in logged if message.type in ("warning", "error")]
+    assert not [text for text in logged if not text.startswith("[DOM] Password field")]  # a hint about autofill
 
 
 def test_confidence_allowing_and_safe_fixes(client, page):
