@@ -4,6 +4,7 @@
   entry: typomine scan
   args: ["--"] # so that no file name is taken for an option
   language: python
+  language_version: python3.14 # onnxruntime has no build for later ones
   types: [text]
   require_serial: true # one run learns the project's words from all the files, and has workers of its own
 - id: typomine-fix
@@ -12,5 +13,6 @@
   entry: typomine scan --fix
   args: ["--"] # so that no file name is taken for an option
   language: python
+  language_version: python3.14 # onnxruntime has no build for later ones
   types: [text]
   require_serial: true

@@ -1,9 +1,9 @@
 # The HTTP server on a CPU. See docs/deployment.md.
-FROM python:3.11-slim AS build
+FROM python:3.14-slim AS build
 COPY . /source
-RUN python -m venv /opt/typomine && /opt/typomine/bin/pip install --no-cache-dir "/source[serve]"
+RUN python -m venv /opt/typomine && /opt/typomine/bin/pip install --no-cache-dir --constraint /source/constraints.txt "/source[serve]"
 
-FROM python:3.11-slim
+FROM python:3.14-slim
 COPY --from=build /opt/typomine /opt/typomine
 RUN useradd --create-home --uid 10001 typomine
 ENV PATH=/opt/typomine/bin:$PATH

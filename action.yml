@@ -21,7 +21,7 @@ runs:
     - id: python
       uses: actions/setup-python@v5
       with:
-        python-version: "3.12"
+        python-version: "3.14"
         update-environment: false
     - name: Install typomine
       shell: bash
@@ -29,7 +29,7 @@ runs:
         PYTHON: ${{ steps.python.outputs.python-path }}
       run: |
         "$PYTHON" -I -m venv "$RUNNER_TEMP/typomine"
-        "$RUNNER_TEMP/typomine/bin/pip" install --quiet "$GITHUB_ACTION_PATH"
+        "$RUNNER_TEMP/typomine/bin/pip" install --quiet --constraint "$GITHUB_ACTION_PATH/constraints.txt" "$GITHUB_ACTION_PATH"
     - name: Scan
       shell: bash
       # Inputs arrive as variables, so that the shell never reads one as code.

@@ -16,5 +16,5 @@ def main(arguments: list[str] | None = None) -> None:
         from typomine.commands import app
 
         app.main(arguments)
-    except KeyboardInterrupt:  # before typer has taken over
+    except KeyboardInterrupt:  # before click has taken over
         sys.exit(130)

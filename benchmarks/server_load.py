@@ -104,7 +104,7 @@ class Run:
         sent = time.perf_counter()
         try:
             status, body = await asyncio.wait_for(connection.correct(text), 60)
-        except (OSError, asyncio.IncompleteReadError):
+        except OSError, asyncio.IncompleteReadError:
             status, connection.closing = "lost", True
         self.latencies[status].append(time.perf_counter() - sent)
         if status == 200:

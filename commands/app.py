@@ -1,11 +1,12 @@
 """The command line: its subcommands, and how a run ends."""
 
 import sys
-from typing import Annotated
 
-import typer
+import click
 
+from typomine import __version__
 from typomine.commands.batch import batch
+from typomine.commands.completion import install_completion
 from typomine.commands.evaluate import evaluate
 from typomine.commands.harvest import harvest
 from typomine.commands.scan import scan
@@ -13,34 +14,27 @@ from typomine.commands.serve import serve
 from typomine.commands.train import train
 from typomine.errors import TypomineError
 
-app = typer.Typer(
-    no_args_is_help=True, pretty_exceptions_enable=False, context_settings={"help_option_names": ["-h", "--help"]}
+
+@click.group(
+    commands=[scan, batch, harvest, train, evaluate, serve], context_settings={"help_option_names": ["-h", "--help"]}
 )
-for command in (scan, batch, harvest, train, evaluate, serve):
-    app.command()(command)
-
-
-def _print_version(asked: bool) -> None:
-    if asked:
-        from importlib.metadata import version
-
-        typer.echo(f"typomine {version('typomine')}")
-        raise typer.Exit
-
-
-@app.callback()
-def typomine(
-    version: Annotated[bool, typer.Option("--version", callback=_print_version, help="Show the version.")] = False,
-) -> None:
+@click.version_option(__version__, message="typomine %(version)s", help="Show the version.")
+@install_completion
+def app() -> None:
     """Find and fix typos in source repositories."""
 
 
 def main(arguments: list[str] | None = None) -> None:
-    """Typer itself ends quietly on Ctrl-C (130) and on a closed pipe."""
+    """Exits with the code that the subcommand returns. Click itself ends quietly on a closed pipe."""
     try:
-        app(arguments, prog_name="typomine")
+        sys.exit(app.main(arguments, prog_name="typomine", standalone_mode=False) or 0)
+    except click.Abort:
+        sys.exit(130)
+    except click.ClickException as error:
+        error.show()
+        sys.exit(2)
     except (TypomineError, OSError) as error:
         from typomine.serve.reports.escaping import printable
 
-        typer.echo(f"error: {printable(str(error))}", err=True)
+        click.echo(f"error: {printable(str(error))}", err=True)
         sys.exit(2)

@@ -1,31 +1,44 @@
 """`typomine batch`."""
 
 from pathlib import Path
-from typing import Annotated
 
-from typer import Argument, Exit, Option, echo
+import click
+from click import echo
 
-from typomine.commands import options as shared
+from typomine.commands import options
 from typomine.errors import TypomineError
 from typomine.serve.reports.formats import Format
 
 
+@click.command(cls=options.SectionedCommand)
+@click.argument("sources", nargs=-1, required=True)
+@options.results_folder
+@options.scheduler
+@options.exclude
+@options.isolated
+@options.min_confidence
+@options.quick
+@options.output_format(default=Format.JSON)
+@options.model
+@options.device
+@options.workers
 def batch(
-    sources: Annotated[
-        list[str], Argument(help="Folders, bare clones, URLs, or files that list them. End one with @COMMIT to pin it.")
-    ],
-    out: Annotated[Path, Option(metavar="DIR", help="The folder to write to. A rerun skips what it already holds.")],
-    scheduler: Annotated[str | None, Option(metavar="ADDRESS", help="Run on this Dask cluster.")] = None,
-    exclude: shared.Exclude = None,
-    isolated: shared.Isolated = False,
-    min_confidence: shared.MinConfidence = None,
-    quick: shared.Quick = False,
-    format: shared.OutputFormat = Format.JSON,
-    model: shared.Model = None,
-    device: shared.Device = "cpu",
-    workers: shared.Workers = None,
-) -> None:
-    """Scan many repositories, with a result for each and a summary."""
+    sources: tuple[str, ...],
+    out: Path,
+    scheduler: str | None,
+    exclude: tuple[str, ...],
+    isolated: bool,
+    min_confidence: float | None,
+    quick: bool,
+    format: Format,
+    model: Path | None,
+    device: str,
+    workers: int | None,
+) -> int:
+    """Scan many repositories, with a result for each and a summary.
+
+    SOURCES are folders, bare clones, URLs, or files that list them. End one with @COMMIT to pin it.
+    """
     from typomine.data_pipeline.sources import parse_sources
     from typomine.serve.batch import SUMMARY, Batch
     from typomine.serve.engine import EngineOptions
@@ -39,7 +52,7 @@ def batch(
         from typomine.model.checker import Checker
 
         Checker(engine.model)  # a damaged model is one error, not one for each repository after cloning it
-    run = Batch(out, ScanOptions(engine, exclude or (), isolated=isolated), format)
+    run = Batch(out, ScanOptions(engine, exclude, isolated=isolated), format)
     outcomes = []
     for outcome in run.run(listed, workers, scheduler):
         outcomes.append(outcome)
@@ -52,4 +65,4 @@ def batch(
     echo(printable(f"{count(findings, 'finding')}; the summary is in {out / SUMMARY}"))
     if failed := sum(outcome.error is not None for outcome in outcomes):
         raise TypomineError(f"{failed} of {len(listed)} repositories failed; run the same command to try them again")
-    raise Exit(1 if findings else 0)
+    return 1 if findings else 0

@@ -2,27 +2,34 @@
 
 from collections import Counter
 from pathlib import Path
-from typing import Annotated
 
-import typer
+import click
 
+from typomine.commands import options
 from typomine.errors import TypomineError, needs_extra
 
 
+@click.command()
+@click.argument("sources", nargs=-1, required=True)
+@options.results_folder
+@click.option("--silent", is_flag=True, help="Also read commits that do not mention typos.")
+@click.option(
+    "--silent-limit",
+    type=options.POSITIVE,
+    default=20_000,
+    show_default=True,
+    metavar="N",
+    help="The most such commits to read in one repository.",
+)
+@options.workers
+@options.scheduler
 def harvest(
-    sources: Annotated[
-        list[str],
-        typer.Argument(
-            help="Work trees, bare clones, URLs, patches, or files that list them. End one with @COMMIT to pin it."
-        ),
-    ],
-    out: Annotated[Path, typer.Option(help="The folder to write to. A rerun skips what it already holds.")],
-    silent: Annotated[bool, typer.Option("--silent", help="Also read commits that do not mention typos.")] = False,
-    silent_limit: Annotated[int, typer.Option(min=1, help="The most such commits to read in one repository.")] = 20_000,
-    workers: Annotated[int | None, typer.Option(min=1, help="Local processes.", show_default="one a core")] = None,
-    scheduler: Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask cluster.")] = None,
+    sources: tuple[str, ...], out: Path, silent: bool, silent_limit: int, workers: int | None, scheduler: str | None
 ) -> None:
-    """Collect typo fixes and clean prose from git histories and patches."""
+    """Collect typo fixes and clean prose from git histories and patches.
+
+    SOURCES are work trees, bare clones, URLs, patches, or files that list them. End one with @COMMIT to pin it.
+    """
     from rich.console import Console
     from rich.progress import track
 
@@ -50,8 +57,8 @@ def harvest(
         console.print(f"{source.name}: {report.pairs:,} pairs from {report.commits:,} commits")
         for warning in report.warnings:
             console.print(printable(f"{source.name}: warning: {warning}"), style="yellow")
-    typer.echo(f"{kinds.total():,} pairs in {out / 'pairs'}: {_tally(kinds)}")
-    typer.echo(f"Dropped: {_tally(dropped)}")
+    click.echo(f"{kinds.total():,} pairs in {out / 'pairs'}: {_tally(kinds)}")
+    click.echo(f"Dropped: {_tally(dropped)}")
     if failures:
         raise TypomineError(f"{failures} of {len(listed)} sources failed; run the same command to try them again")
 

@@ -1,13 +1,13 @@
 """`typomine scan`."""
 
 import sys
+from collections.abc import Iterable
 from pathlib import Path
-from typing import Annotated
 
-from typer import Argument, Exit, Option
+import click
 
 from typomine.commands import options as shared
-from typomine.commands.options import FIXING, MODEL, OUTPUT, WHAT
+from typomine.commands.options import PATH, model_option, output_option, what_option
 from typomine.errors import TypomineError
 from typomine.serve.reports.formats import Format
 
@@ -19,60 +19,63 @@ _CONFLICTS = (
     ("--format", "--diff", "--write-baseline"),
     ("--output", "--write-baseline"),
 )
+fixing_option = shared.section("Fixing")
 
 
+@click.command(cls=shared.SectionedCommand)
+@click.argument("paths", nargs=-1, type=click.Path(readable=False))
+@shared.exclude
+@what_option("--allow", multiple=True, metavar="WORD,...", help="Never report these words.")
+@what_option("--spans", multiple=True, metavar="SPAN,...", help="Of comment, doc, string and code.")
+@what_option("--since", metavar="REVISION", help="Only lines changed since then.")
+@what_option("--staged", is_flag=True, help="Only lines staged in git.")
+@what_option("--baseline", type=PATH, metavar="FILE", help="Only findings that are not recorded there.")
+@what_option("--hidden/--no-hidden", default=None, help="Check names that start with a dot.")
+@what_option("--stdin-filename", metavar="PATH", help="Read standard input as this file.")
+@shared.isolated
+@shared.min_confidence
+@shared.quick
+@shared.output_format(default=Format.TEXT)
+@output_option("--output", "-o", type=PATH, metavar="FILE", help="Write to this file.")
+@output_option("--write-baseline", type=PATH, metavar="FILE", help="Record the findings, for --baseline.")
+@fixing_option("--fix", is_flag=True, help="Correct the prose of comments and docs, where sure.")
+@fixing_option("--diff", is_flag=True, help="Show what --fix would change.")
+@fixing_option("--unsafe-fixes", is_flag=True, help="Let those two change strings and code too.")
+@fixing_option("--interactive", "-i", is_flag=True, help="Accept, skip or allow each finding.")
+@shared.model
+@shared.device
+@shared.workers
+@model_option("--no-cache", is_flag=True, help="Neither read nor write the cache.")
 def scan(
-    paths: Annotated[
-        list[str] | None, Argument(help="Files and folders, or - for standard input.", show_default=".")
-    ] = None,
-    exclude: shared.Exclude = None,
-    allow: Annotated[
-        list[str] | None, Option(metavar="WORD,...", help="Never report these words.", rich_help_panel=WHAT)
-    ] = None,
-    spans: Annotated[
-        list[str] | None, Option(metavar="SPAN,...", help="Of comment, doc, string and code.", rich_help_panel=WHAT)
-    ] = None,
-    since: Annotated[
-        str | None, Option(metavar="REVISION", help="Only lines changed since then.", rich_help_panel=WHAT)
-    ] = None,
-    staged: Annotated[bool, Option("--staged", help="Only lines staged in git.", rich_help_panel=WHAT)] = False,
-    baseline: Annotated[
-        Path | None, Option(metavar="FILE", help="Only findings that are not recorded there.", rich_help_panel=WHAT)
-    ] = None,
-    hidden: Annotated[
-        bool | None, Option(help="Check names that start with a dot.", show_default=False, rich_help_panel=WHAT)
-    ] = None,
-    stdin_filename: Annotated[
-        str | None, Option(metavar="PATH", help="Read standard input as this file.", rich_help_panel=WHAT)
-    ] = None,
-    isolated: shared.Isolated = False,
-    min_confidence: shared.MinConfidence = None,
-    quick: shared.Quick = False,
-    format: shared.OutputFormat = Format.TEXT,
-    output: Annotated[
-        Path | None, Option("--output", "-o", metavar="FILE", help="Write to this file.", rich_help_panel=OUTPUT)
-    ] = None,
-    write_baseline: Annotated[
-        Path | None, Option(metavar="FILE", help="Record the findings, for --baseline.", rich_help_panel=OUTPUT)
-    ] = None,
-    fix: Annotated[
-        bool, Option("--fix", help="Correct the prose of comments and docs, where sure.", rich_help_panel=FIXING)
-    ] = False,
-    diff: Annotated[bool, Option("--diff", help="Show what --fix would change.", rich_help_panel=FIXING)] = False,
-    unsafe_fixes: Annotated[
-        bool, Option("--unsafe-fixes", help="Let those two change strings and code too.", rich_help_panel=FIXING)
-    ] = False,
-    interactive: Annotated[
-        bool, Option("--interactive", "-i", help="Accept, skip or allow each finding.", rich_help_panel=FIXING)
-    ] = False,
-    model: shared.Model = None,
-    device: shared.Device = "cpu",
-    workers: shared.Workers = None,
-    no_cache: Annotated[
-        bool, Option("--no-cache", help="Neither read nor write the cache.", rich_help_panel=MODEL)
-    ] = False,
-) -> None:
-    """Find typos in files and folders. Exits with 0 if there are none, 1 if there are, and 2 on an error."""
+    paths: tuple[str, ...],
+    exclude: tuple[str, ...],
+    allow: tuple[str, ...],
+    spans: tuple[str, ...],
+    since: str | None,
+    staged: bool,
+    baseline: Path | None,
+    hidden: bool | None,
+    stdin_filename: str | None,
+    isolated: bool,
+    min_confidence: float | None,
+    quick: bool,
+    format: Format,
+    output: Path | None,
+    write_baseline: Path | None,
+    fix: bool,
+    diff: bool,
+    unsafe_fixes: bool,
+    interactive: bool,
+    model: Path | None,
+    device: str,
+    workers: int | None,
+    no_cache: bool,
+) -> int:
+    """Find typos in files and folders.
+
+    PATHS are files and folders (by default, the current one), or - for standard input. Exits with 0 if there are no
+    typos, 1 if there are, and 2 on an error.
+    """
     from typomine.commands import scan_actions as actions
     from typomine.serve.engine import EngineOptions
     from typomine.serve.files import SIZE_LIMIT
@@ -80,9 +83,9 @@ def scan(
     from typomine.serve.progress import progress
     from typomine.serve.scanning import STDIN, ScanOptions, scan_content, scan_paths
 
-    paths = paths or ["." if stdin_filename is None else STDIN]
+    paths = paths or ("." if stdin_filename is None else STDIN,)
     from_stdin = STDIN in paths or stdin_filename is not None
-    if from_stdin and paths != [STDIN]:
+    if from_stdin and paths != (STDIN,):
         raise TypomineError("standard input cannot be scanned together with paths")
     if unsafe_fixes and not (fix or diff):
         raise TypomineError("--unsafe-fixes needs --fix or --diff")
@@ -97,9 +100,9 @@ def scan(
         EngineOptions(
             model=model, device=device, quick=quick, min_confidence=min_confidence, workers=workers, cache=not no_cache
         ),
-        exclude=exclude or (),
-        words=_split(allow or []),
-        spans=None if spans is None else _split(spans),
+        exclude=exclude,
+        words=_split(allow),
+        spans=_split(spans) if spans else None,
         hidden=hidden,
         isolated=isolated,
         baseline=baseline,
@@ -119,17 +122,17 @@ def scan(
 
     choose = choose_sure if unsafe_fixes else choose_safe
     if write_baseline:
-        raise Exit(actions.record_baseline(report, write_baseline))
+        return actions.record_baseline(report, write_baseline)
     if diff:
-        raise Exit(actions.show_diff(report, choose, output))
+        return actions.show_diff(report, choose, output)
     if fix and content is not None:
-        raise Exit(actions.fix_stream(report, content, choose, format, output))
+        return actions.fix_stream(report, content, choose, format, output)
     if fix or interactive:
-        raise Exit(actions.fix(report, choose if fix else None, format, output, workers))
-    raise Exit(actions.show(report, format, output))
+        return actions.fix(report, choose if fix else None, format, output, workers)
+    return actions.show(report, format, output)
 
 
-def _split(values: list[str]) -> list[str]:
+def _split(values: Iterable[str]) -> list[str]:
     return [item for value in values for written in value.split(",") if (item := written.strip())]
 
 

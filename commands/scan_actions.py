@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import BinaryIO
 
-import typer
+import click
 
 from typomine.errors import TypomineError
 from typomine.serve import baseline
@@ -53,7 +53,7 @@ def fix_stream(report: Report, content: bytes, choose: Choose, format: Format, o
         content, fixed = correction.after, len(correction.applied)
         report.files = [correction.left] if correction.left.excerpts else []
     _write([content], output)
-    typer.echo(b"".join(render(report, format)), err=True, nl=False)
+    click.echo(b"".join(render(report, format)), err=True, nl=False)
     return _conclude(report, summary(report, fixed))
 
 
@@ -101,15 +101,15 @@ def _stdout() -> BinaryIO:
 
 def _conclude(report: Report, last_line: str) -> int:
     for warning in report.warnings:
-        _tell(f"{typer.style('warning:', fg='yellow')} {printable(warning)}")
+        _tell(f"{click.style('warning:', fg='yellow')} {printable(warning)}")
     for path, message in report.problems:
-        _tell(f"{typer.style('error:', fg='red')} {printable(f'{path}: {message}')}")
+        _tell(f"{click.style('error:', fg='red')} {printable(f'{path}: {message}')}")
     _tell(last_line)
     return 2 if report.problems else 1 if report.files else 0
 
 
 def _tell(line: str) -> None:
-    typer.echo(line, err=True, color=False if os.environ.get("NO_COLOR") else None)
+    click.echo(line, err=True, color=False if os.environ.get("NO_COLOR") else None)
 
 
 def _wants_colour() -> bool:

@@ -3,50 +3,53 @@
 import os
 from functools import partial
 from pathlib import Path
-from typing import Annotated
 
-from typer import Option
+import click
 
+from typomine.commands import options
 from typomine.errors import TypomineError, needs_extra
 from typomine.serve.http.limits import Limits
 
-ACCESS = "Access"
-LIMITS = "Limits"
+access_option = options.section("Access")
+limit_option = options.section("Limits", type=options.POSITIVE, metavar="N")
 
 
+@click.command(cls=options.SectionedCommand, context_settings={"show_default": True})
+@click.option("--host", default="127.0.0.1", help="Address to listen on. All but loopback need an API key.")
+@click.option("--port", type=click.IntRange(0, 65535), default=8000, help="Port to listen on; 0 picks a free one.")
+@click.option(
+    "--drain-seconds",
+    type=click.IntRange(min=0),
+    default=0,
+    metavar="N",
+    help="After SIGTERM, keep serving this long while /ready fails, for a load balancer.",
+)
+@options.model
+@options.device
+@access_option("--api-key", metavar="KEY", help="Key that clients must send. Safer in the variable TYPOMINE_API_KEY.")
+@access_option("--no-auth", is_flag=True, help="Listen beyond loopback with no key.")
+@access_option("--allow-origin", multiple=True, help="A web origin that may call the server; repeatable.")
+@limit_option("--max-body-bytes", default=Limits.body_bytes, help="Size of a request's body.")
+@limit_option("--max-documents", default=Limits.documents, help="Documents in a request.")
+@limit_option("--max-queue", default=Limits.queue, help="Requests that wait in each lane.")
+@limit_option("--max-batch", default=Limits.batch, help="Requests in a model call; 1 turns batching off.")
+@limit_option(
+    "--client-seconds", default=Limits.client_seconds, help="How long a client may stay idle, or take to send or read."
+)
 def serve(
-    host: Annotated[str, Option(help="Address to listen on. All but loopback need an API key.")] = "127.0.0.1",
-    port: Annotated[int, Option(min=0, max=65535, help="Port to listen on; 0 picks a free one.")] = 8000,
-    model: Annotated[Path | None, Option(help="A model folder, in place of the shipped model.")] = None,
-    device: Annotated[str, Option(help="cpu or cuda.")] = "cpu",
-    drain_seconds: Annotated[
-        int, Option(min=0, help="After SIGTERM, keep serving this long while /ready fails, for a load balancer.")
-    ] = 0,
-    api_key: Annotated[
-        str | None,
-        Option(help="Key that clients must send. Safer in the variable TYPOMINE_API_KEY.", rich_help_panel=ACCESS),
-    ] = None,
-    no_auth: Annotated[
-        bool, Option("--no-auth", help="Listen beyond loopback with no key.", rich_help_panel=ACCESS)
-    ] = False,
-    allow_origin: Annotated[
-        list[str] | None, Option(help="A web origin that may call the server; repeatable.", rich_help_panel=ACCESS)
-    ] = None,
-    max_body_bytes: Annotated[
-        int, Option(min=1, help="Size of a request's body.", rich_help_panel=LIMITS)
-    ] = Limits.body_bytes,
-    max_documents: Annotated[
-        int, Option(min=1, help="Documents in a request.", rich_help_panel=LIMITS)
-    ] = Limits.documents,
-    max_queue: Annotated[
-        int, Option(min=1, help="Requests that wait in each lane.", rich_help_panel=LIMITS)
-    ] = Limits.queue,
-    max_batch: Annotated[
-        int, Option(min=1, help="Requests in a model call; 1 turns batching off.", rich_help_panel=LIMITS)
-    ] = Limits.batch,
-    client_seconds: Annotated[
-        int, Option(min=1, help="How long a client may stay idle, or take to send or read.", rich_help_panel=LIMITS)
-    ] = Limits.client_seconds,
+    host: str,
+    port: int,
+    drain_seconds: int,
+    model: Path | None,
+    device: str,
+    api_key: str | None,
+    no_auth: bool,
+    allow_origin: tuple[str, ...],
+    max_body_bytes: int,
+    max_documents: int,
+    max_queue: int,
+    max_batch: int,
+    client_seconds: int,
 ) -> None:
     """Serve corrections over HTTP, with a page at / and LanguageTool's API for editors."""
     with needs_extra("serve"):
@@ -55,7 +58,7 @@ def serve(
     from typomine.model.checker import Checker
     from typomine.serve.http.correction import Query, judge
 
-    # Not typer's `envvar`, which takes an empty variable for no key: a secret that failed to load must be an error.
+    # Not click's `envvar`, which takes an empty variable for no key: a secret that failed to load must be an error.
     key = os.environ.get("TYPOMINE_API_KEY") if api_key is None else api_key
     if key is not None:
         key = key.strip()
@@ -66,5 +69,5 @@ def serve(
     with listen(host, port, may_be_public=no_auth or key is not None) as listener:
         checker = Checker(model, device=device)
         judge(checker, [Query("This loads teh model before the first request.")])  # typomine:ignore
-        app = create_app(partial(judge, checker), limits, key, allow_origin or ())
+        app = create_app(partial(judge, checker), limits, key, allow_origin)
         Server(app, limits, drain_seconds).run_as_process(listener)

@@ -2,44 +2,48 @@
 
 import time
 from pathlib import Path
-from typing import Annotated
 
-import typer
-from typer import Option
+import click
 
+from typomine.commands.options import PATH
 from typomine.errors import TypomineError, needs_extra
 
 
+@click.command()
+@click.option("--data", type=PATH, required=True, metavar="DIR", help="A harvest, or shards made with --prepare-only.")
+@click.option("--out", type=PATH, required=True, metavar="MODEL", help="The model folder to write.")
+@click.option(
+    "--recipe",
+    metavar="NAME|FILE",
+    help="cpu, gpu, tiny, a .toml file, or adapt to fine-tune the shipped model.",
+    show_default="gpu where there is CUDA, else cpu",
+)
+@click.option("--max-minutes", type=float, metavar="N", help="Finish in this time, preparation included.")
+@click.option(
+    "--held-out",
+    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    multiple=True,
+    metavar="TREE",
+    help="Learn no paragraph of this folder; repeatable.",
+)
+@click.option(
+    "--held-out-share",
+    type=float,
+    metavar="SHARE",
+    help="Keep this share of the repositories, rounded down, for `evaluate`.",
+    show_default="0.1, or 0 to adapt",
+)
+@click.option("--work", type=PATH, metavar="DIR", help="For shards and checkpoints.", show_default="MODEL.work")
+@click.option("--prepare-only", is_flag=True, help="Write shards to --out, to train from them elsewhere.")
 def train(
-    data: Annotated[Path, Option(metavar="DIR", help="A harvest, or shards made with --prepare-only.")],
-    out: Annotated[Path, Option(metavar="MODEL", help="The model folder to write.")],
-    recipe: Annotated[
-        str | None,
-        Option(
-            metavar="NAME|FILE",
-            help="cpu, gpu, tiny, a .toml file, or adapt to fine-tune the shipped model.",
-            show_default="gpu where there is CUDA, else cpu",
-        ),
-    ] = None,
-    max_minutes: Annotated[float | None, Option(metavar="N", help="Finish in this time, preparation included.")] = None,
-    held_out: Annotated[
-        list[Path] | None,
-        Option(metavar="TREE", exists=True, file_okay=False, help="Learn no paragraph of this folder; repeatable."),
-    ] = None,
-    held_out_share: Annotated[
-        float | None,
-        Option(
-            metavar="SHARE",
-            help="Keep this share of the repositories, rounded down, for `evaluate`.",
-            show_default="0.1, or 0 to adapt",
-        ),
-    ] = None,
-    work: Annotated[
-        Path | None, Option(metavar="DIR", help="For shards and checkpoints.", show_default="MODEL.work")
-    ] = None,
-    prepare_only: Annotated[
-        bool, Option("--prepare-only", help="Write shards to --out, to train from them elsewhere.")
-    ] = False,
+    data: Path,
+    out: Path,
+    recipe: str | None,
+    max_minutes: float | None,
+    held_out: tuple[Path, ...],
+    held_out_share: float | None,
+    work: Path | None,
+    prepare_only: bool,
 ) -> None:
     """Train a model on a harvest, or adapt the shipped one. The same command resumes an interrupted run."""
     started = time.monotonic()
@@ -52,7 +56,7 @@ def train(
         from typomine.model.training.run import Run
     from typomine.serve.reports.escaping import printable
 
-    run = Run(data, out, recipe, Budget(max_minutes, started), held_out or [], held_out_share, work)
+    run = Run(data, out, recipe, Budget(max_minutes, started), held_out, held_out_share, work)
     for news in run.prepare_only() if prepare_only else run.train():
         if run.accelerator.is_main_process:
-            typer.echo(printable(news))
+            click.echo(printable(news))

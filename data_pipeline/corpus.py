@@ -63,8 +63,8 @@ def corpus_of(reading: Reading, chosen_paragraphs: Array | None = None) -> tuple
     kept = np.arange(len(reading))
     if chosen_paragraphs is not None:
         kept = kept[chosen_paragraphs[reading.paragraph - 1]]
-    origins = np.insert(kept, np.append(np.flatnonzero(opens_run(reading.paragraph[kept])), len(kept)), -1)
-    first, words = distinct(np.append(reading.words.keys, np.uint64(0))[origins])
+    origins = np.insert(kept, np.append(np.flatnonzero(opens_run(reading.paragraph[kept])), [len(kept)]), -1)
+    first, words = distinct(np.append(reading.words.keys, np.zeros(1, np.uint64))[origins])
     spellings = np.zeros(len(first), SPELLING)
     spellings[1:] = reading.words.take(origins[first[1:]]).spellings
     style = np.vstack([reading.style, np.full(len(Style), BREAK_STYLE, np.uint8)]).take(origins, axis=0)

@@ -7,17 +7,13 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ProcessPoolExecutor, wait
 from concurrent.futures.process import BrokenProcessPool
-from typing import TypeVar
 
 from typomine.errors import TypomineError, needs_extra
-
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
 CONNECT_SECONDS = 10
 
 
-def run_jobs(
+def run_jobs[Item, Result](
     job: Callable[[Item], Result], items: Iterable[Item], *, workers: int | None = None, scheduler: str | None = None
 ) -> Iterator[tuple[Item, Result | Exception]]:
     """Yield each item with its result, or the exception it ended in, as it finishes.
@@ -32,7 +28,7 @@ def run_jobs(
     return _on_processes(job, deque(items), workers or os.cpu_count() or 1)
 
 
-def _on_processes(
+def _on_processes[Item, Result](
     job: Callable[[Item], Result], waiting: deque[Item], workers: int
 ) -> Iterator[tuple[Item, Result | Exception]]:
     # A pool fails all its jobs when one of its processes dies, so each process has a pool of its own.
@@ -63,7 +59,7 @@ def _start_process() -> ProcessPoolExecutor:
     )
 
 
-def _on_cluster(
+def _on_cluster[Item, Result](
     job: Callable[[Item], Result], items: list[Item], scheduler: str
 ) -> Iterator[tuple[Item, Result | Exception]]:
     with needs_extra("cluster"):
@@ -78,7 +74,7 @@ def _on_cluster(
             yield running.pop(future), _outcome(future.result)
 
 
-def _outcome(result: Callable[[], Result]) -> Result | Exception:
+def _outcome[Result](result: Callable[[], Result]) -> Result | Exception:
     try:
         return result()
     except BrokenProcessPool:

@@ -133,7 +133,7 @@ class Detector:
         odds = site_odds(opens, logits)
         shares = np.exp(logits - odds)
         confidence = self.thresholds.confidence(proposals.kind, proposals.is_of_misspelling, odds).round(3)
-        edges = np.append(np.flatnonzero(opens), len(opens))
+        edges = np.append(np.flatnonzero(opens), [len(opens)])
         chosen = np.flatnonzero((confidence >= least[proposals.kind])[edges[:-1]])
         first = edges[chosen]
         places = passages.places(proposals.place[first], proposals.width[first])

@@ -15,7 +15,8 @@ def short(keys: Array) -> Array:
 
 def steps(counts: Array) -> Array:
     """Counts on a scale of two steps for each doubling, where 0 and 1 stay what they are."""
-    return np.where(counts > 0, 1.01 + 2 * np.log2(np.maximum(counts, 1), dtype=np.float32), 0).astype(np.uint8)
+    scaled: Array = np.where(counts > 0, 1.01 + 2 * np.log2(np.maximum(counts, 1), dtype=np.float32), 0)
+    return scaled.astype(np.uint8)
 
 
 class KeyIndex:

@@ -23,7 +23,7 @@ class Passages:
         self.corpus, self._origins = corpus_of(self.reading)
         self._documents, self._starts = documents, starts
         self._by_passage = np.argsort(passage)
-        self._edges = np.append(0, np.cumsum(np.bincount(passage)))
+        self._edges = np.cumulative_sum(np.bincount(passage), include_initial=True)
 
     def homes(self, passage: int) -> list[tuple[int, int]]:
         """Each document and offset at which a passage stands."""

@@ -5,12 +5,9 @@ import signal
 import sys
 import threading
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any, TypeVar
+from typing import Any
 
 from typomine.errors import TypomineError
-
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
 _work: Callable[[Any], Any]  # set in each forked worker
 
@@ -24,7 +21,7 @@ def keep_freed_memory() -> None:
     bytes(30 * 2**20)
 
 
-def in_parallel(work: Callable[[Item], Result], items: Sequence[Item], workers: int) -> Iterator[Result]:
+def in_parallel[Item, Result](work: Callable[[Item], Result], items: Sequence[Item], workers: int) -> Iterator[Result]:
     """The results in order. Workers are forked, so `work` may be a closure over large tables at no cost."""
     workers = min(workers, len(items))
     if workers < 2:

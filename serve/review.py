@@ -5,7 +5,7 @@ import sys
 from dataclasses import replace
 from pathlib import Path
 
-import typer
+import click
 
 from typomine.errors import TypomineError
 from typomine.model.findings import Finding
@@ -58,14 +58,14 @@ class _Session:
             "q": "quit",
         }
         question = printable(", ".join(f"[{key}] {meaning}" for key, meaning in choices.items()))
-        typer.echo(annotated(excerpt), err=True, nl=False)
+        click.echo(annotated(excerpt), err=True, nl=False)
         answer = ""
         while answer not in choices:
-            typer.echo(f"{question}: ", err=True, nl=False)
+            click.echo(f"{question}: ", err=True, nl=False)
             line = sys.stdin.buffer.readline()
             answer = (line.decode(errors="replace").strip().lower() or "n") if line else "q"
             answer = {"yes": "y", "no": "n", "skip": "n", "allow": "a", "quit": "q"}.get(answer, answer)
-        typer.echo(err=True)
+        click.echo(err=True)
         self._over = answer == "q"
         if answer == "a":
             self._allow(finding.word)
@@ -78,6 +78,6 @@ class _Session:
             content = newline.join([*listed.splitlines(), word, ""])
             write_atomically(self._words_file, content.encode(errors="surrogateescape"))
         except TypomineError as error:
-            typer.echo(printable(f"cannot add the word to {self._words_file}: {error}"), err=True)
+            click.echo(printable(f"cannot add the word to {self._words_file}: {error}"), err=True)
         else:
             self._allowed.add(word)

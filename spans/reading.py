@@ -60,7 +60,7 @@ def read(texts: Sequence[str], spans: Sequence[int]) -> Reading:
     words = split_words(texts)
     characters, starts, ends = words.characters, words.starts, words.ends
     # Gap i lies before word i; one more follows the last word.
-    gap_starts, gap_ends = np.append(0, ends), np.append(starts, len(characters))
+    gap_starts, gap_ends = np.append([0], ends), np.append(starts, [len(characters)])
     sizes = gap_ends - gap_starts
     lines = np.bincount(np.searchsorted(starts, np.flatnonzero(characters == NEWLINE)), minlength=len(sizes))
     tail, trail, lead, head = (

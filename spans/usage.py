@@ -49,7 +49,7 @@ def _outside_encoded_data(words: Words) -> Array:
     keep: Array = ends - starts >= SHORTEST
     if len(starts) > reach:
         following = words.characters.take(ends)
-        glued = (np.append(starts[1:], 0) == ends) | (following - np.uint8(ord("0")) < 10)
+        glued = (np.append(starts[1:], [0]) == ends) | (following - np.uint8(ord("0")) < 10)
         links = np.cumsum(glued, dtype=np.int32)
         dense = (links[reach:] - links[:-reach] >= reach - 1) & (ends[reach:] - ends[:-reach] <= 3 * reach)
         for shift in range(1, reach + 1) if dense.any() else ():

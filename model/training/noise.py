@@ -70,7 +70,7 @@ class Mistakes(NamedTuple):
 
 def _draw(rates: Array, count: int, random: np.random.Generator) -> Array:
     """Places in proportion to their rates, none close to another."""
-    places = np.sort(np.searchsorted(np.cumsum(rates), random.random(count) * rates.sum()))
+    places: Array = np.sort(np.searchsorted(np.cumsum(rates), random.random(count) * rates.sum()))
     return places[(np.diff(places, prepend=-APART) >= APART) & (places < len(rates))]
 
 

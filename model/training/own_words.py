@@ -39,7 +39,7 @@ def with_own_words(lexicon: Lexicon, fixes: Sequence[set[Fix]], usages: Sequence
 def _at_least(lexicon: Lexicon, spellings: Array, fact: Fact, value: int) -> Lexicon:
     added = short(keys_of(spellings))
     keys = np.union1d(lexicon.words.keys, added)
-    facts = lexicon.facts[np.append(lexicon.words.find(keys), -1)]
+    facts = lexicon.facts[np.append(lexicon.words.find(keys), [-1])]
     rows = np.searchsorted(keys, added)
     facts[rows, fact] = np.maximum(facts[rows, fact], int(value))
     return replace(lexicon, word_steps=np.diff(keys, prepend=np.uint32(0)), facts=facts)

@@ -4,7 +4,7 @@ import math
 import tomllib
 from dataclasses import MISSING, dataclass, field, fields
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from typomine.errors import TypomineError
 from typomine.model.detector import SHIPPED
@@ -17,8 +17,6 @@ STAGES = ("cloze", "screen", "judge", "review")
 MAY_BE_ZERO = {"seed", "steps", "weight_decay", "anchor", "word_margin", "context_margin", "screen_share"}
 SHARES = {"screened_share", "screen_share", "sure_confidence"}
 LONGEST_CHAIN = 10
-
-Table = TypeVar("Table")
 
 
 @dataclass(frozen=True)
@@ -101,7 +99,7 @@ def _stages(settings: dict[str, Any], names: tuple[str, ...]) -> dict[str, Stage
     return {name: _checked(Stage, settings.pop(name), f"{name}.") for name in names}
 
 
-def _checked(kind: type[Table], settings: dict[str, Any], prefix: str, **ready: object) -> Table:
+def _checked[Table](kind: type[Table], settings: dict[str, Any], prefix: str, **ready: object) -> Table:
     wanted = {each.name: each for each in fields(kind) if each.name not in ready}  # type: ignore[arg-type]
     _refuse_unknown(settings, list(wanted), prefix)
     for name, each in wanted.items():

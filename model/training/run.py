@@ -5,12 +5,12 @@ import json
 import shutil
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict
-from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
 import torch
 
+from typomine import __version__
 from typomine.errors import TypomineError
 from typomine.model.detector import Detector
 from typomine.model.record import RECORD_FILE, learned_from, read_record, write_record
@@ -32,7 +32,7 @@ FEW_REPOSITORIES = 20
 
 def fingerprint(settings: object, files: Sequence[Path] = ()) -> str:
     """A short name that changes with any of these, and with typomine itself."""
-    digest = hashlib.sha256(json.dumps([version("typomine"), settings]).encode())
+    digest = hashlib.sha256(json.dumps([__version__, settings]).encode())
     for path in files:
         with path.open("rb") as file:
             digest.update(hashlib.file_digest(file, "sha256").digest())

@@ -156,7 +156,7 @@ def examples_of(repository: Harvested, lexicon: Lexicon, slips: Slips, held_out:
         return at_places(spellings, rows[words[few]], at[few])
 
     keys = keys_of(corpus.spellings)
-    in_doubt = np.isin(np.append(rows, -1)[find(usage.keys, keys)], spellings.place)
+    in_doubt = np.isin(np.append(rows, [-1])[find(usage.keys, keys)], spellings.place)
     stream = np.concatenate([corpus.spellings, typed])
     first, renumbered = distinct(keys_of(stream))
     words = renumbered[corpus.words]

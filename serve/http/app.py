@@ -1,7 +1,6 @@
 """Puts the endpoints together as one FastAPI application."""
 
 from collections.abc import Sequence
-from importlib.metadata import version
 from pathlib import Path
 
 from fastapi import FastAPI, Request, Response
@@ -12,6 +11,7 @@ from fastapi_offline import FastAPIOffline
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from starlette.exceptions import HTTPException
 
+from typomine import __version__
 from typomine.serve.http.api import API_KEY, add_api
 from typomine.serve.http.batcher import Batcher, Judge
 from typomine.serve.http.gate import Gate
@@ -27,7 +27,7 @@ def create_app(judge: Judge, limits: Limits, api_key: str | None = None, origins
     app = FastAPIOffline(
         title="typomine",
         summary="Finds and corrects typos in code and prose.",
-        version=version("typomine"),
+        version=__version__,
         redoc_url=None,
     )
     app.state.stopping = False

@@ -25,9 +25,9 @@ class Connection(HttpToolsProtocol):
         super().connection_lost(exc)
         self._stop_watching()
 
-    def data_received(self, data: bytes) -> None:
+    def data_received(self, data: bytes | memoryview) -> None:
         if self._head_bytes is not None:
-            head, blank_line, rest = data.partition(b"\r\n\r\n")
+            head, blank_line, rest = bytes(data).partition(b"\r\n\r\n")
             self._head_bytes += len(head)
             if self._head_bytes > MAX_HEAD_BYTES:
                 self.send_400_response(f"The URL and headers are larger than {MAX_HEAD_BYTES} bytes.")

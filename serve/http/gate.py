@@ -6,16 +6,12 @@ import codecs
 import secrets
 from collections.abc import Callable
 from contextlib import suppress
-from typing import TypeVar
 
 from pydantic import BaseModel, ValidationError
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect, Request
 
 from typomine.serve.http.limits import Limits
-
-Model = TypeVar("Model", bound=BaseModel)
-Parsed = TypeVar("Parsed")
 
 UPLOADS = 64  # bodies of the largest size that may be half received or waiting to be parsed
 SMALL_BODY_BYTES = 16 * 1024  # always let in, so that stalled uploads cannot lock everyone out
@@ -37,7 +33,7 @@ class Gate:
             message = "This server needs its API key: send the header 'Authorization: Bearer KEY'."
             raise HTTPException(401, message, {"WWW-Authenticate": "Bearer"})
 
-    async def read(self, request: Request, parse: Callable[[bytes], Parsed]) -> Parsed:
+    async def read[Parsed](self, request: Request, parse: Callable[[bytes], Parsed]) -> Parsed:
         """The body as `parse` reads it, which for a large one is off the event loop."""
         self._check_size(int(request.headers.get("content-length", 0)))
         body = bytearray()
@@ -70,7 +66,7 @@ def _header_key(request: Request) -> bytes:
     return credentials.strip().encode("latin-1") if scheme.lower() == "bearer" else b""
 
 
-def parse_json(model: type[Model], data: bytes) -> Model:
+def parse_json[Model: BaseModel](model: type[Model], data: bytes) -> Model:
     """Pydantic's parser also refuses lone surrogates and deep nesting, so later steps never meet them."""
     try:
         return model.model_validate_json(data.removeprefix(codecs.BOM_UTF8))

@@ -1,6 +1,5 @@
 """LanguageTool's /v2 endpoints, which editor plug-ins speak."""
 
-from importlib.metadata import version
 from typing import Any
 from urllib.parse import parse_qsl
 
@@ -11,6 +10,7 @@ from pydantic.alias_generators import to_camel
 from pydantic_core import to_json
 from starlette.exceptions import HTTPException
 
+from typomine import __version__
 from typomine.serve.http.api import API_KEY, REFUSALS
 from typomine.serve.http.batcher import Batcher
 from typomine.serve.http.correction import Query, Verdict
@@ -29,7 +29,7 @@ LANGUAGES = {
     "en-ZA": "English (South African)",
 }
 CODES = {code.lower(): code for code in LANGUAGES} | {"auto": "en-US"}
-SOFTWARE = {"name": "typomine", "version": version("typomine"), "buildDate": "", "apiVersion": 1, "premium": False}
+SOFTWARE = {"name": "typomine", "version": __version__, "buildDate": "", "apiVersion": 1, "premium": False}
 MAX_FIELDS = 100
 
 

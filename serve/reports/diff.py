@@ -4,7 +4,7 @@ import difflib
 import os
 from collections.abc import Iterator
 
-from typer import style
+from click import style
 
 from typomine.serve.files import text_of
 from typomine.serve.fixing import Correction

@@ -3,11 +3,11 @@
 import os
 from collections import Counter
 from collections.abc import Iterator
-from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
+from typomine import __version__
 from typomine.model.findings import Finding
 from typomine.serve.reports.escaping import as_json, printable
 from typomine.serve.reports.text import message
@@ -27,7 +27,7 @@ def render_sarif(report: Report) -> Iterator[str]:
     rules = [{"id": kind, "shortDescription": {"text": meaning}} for kind, meaning in _RULES.items()]
     notes = [{"level": "error", "message": _message(f"{path}: {problem}")} for path, problem in report.problems]
     run = {
-        "tool": {"driver": {"name": "typomine", "version": version("typomine"), "rules": rules}},
+        "tool": {"driver": {"name": "typomine", "version": __version__, "rules": rules}},
         "columnKind": "unicodeCodePoints",
         "invocations": [{"executionSuccessful": not notes, "toolExecutionNotifications": notes}],
         "results": list(_results(report)),

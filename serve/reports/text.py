@@ -3,7 +3,7 @@
 import unicodedata
 from collections.abc import Iterator
 
-from typer import style
+from click import style
 
 from typomine.model.findings import Finding
 from typomine.serve.reports.escaping import printable

@@ -5,11 +5,8 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from time import monotonic
-from typing import TypeVar
 
 from typomine.errors import TypomineError
-
-Result = TypeVar("Result")
 
 SPARE_SECONDS = 5.0
 SECONDS_PER_CHARACTER = 2e-6  # many times what a sound pattern needs
@@ -50,7 +47,7 @@ class Pattern:
             text, lambda seconds: [match.span() for match in self._compiled.finditer(text, timeout=seconds) if match[0]]
         )
 
-    def _timed(self, text: str, match: Callable[[float], Result]) -> Result:
+    def _timed[Result](self, text: str, match: Callable[[float], Result]) -> Result:
         self._budget.seconds += (len(text) + 100) * SECONDS_PER_CHARACTER
         started = monotonic()
         try:

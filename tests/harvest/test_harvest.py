@@ -2,8 +2,7 @@ import json
 
 import pyarrow.parquet as pq
 import pytest
-import typer
-from typer.testing import CliRunner
+from click.testing import CliRunner
 
 from typomine.commands.harvest import harvest
 from typomine.data_pipeline.harvest import harvest_all, harvest_source
@@ -27,10 +26,8 @@ def test_every_kind_of_source_with_a_broken_one_among_them(make_fixed, make_repo
     (tmp_path / "fix.patch").write_text(repository.git("format-patch", "-1", "--stdout"))
     (tmp_path / "list").write_text(f"empty\nclean\nbare.git\nabsent\nfix.patch\n{make_fixed('remote').path.as_uri()}\n")
     untouched = stamps(repository.path)
-    app = typer.Typer()
-    app.command()(harvest)
     result = CliRunner().invoke(
-        app, [str(repository.path), str(tmp_path / "list"), "--out", str(out), "--workers", "1"]
+        harvest, [str(repository.path), str(tmp_path / "list"), "--out", str(out), "--workers", "1"]
     )
     assert "2 of 7 sources failed" in str(result.exception)
     assert "4 pairs" in result.stdout and "empty: failed: it has no readable commits" in result.stderr

@@ -3,6 +3,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
 import yaml
 
 ROOT = Path(__file__).parents[2]
@@ -41,11 +42,24 @@ def test_the_action_annotates_and_takes_inputs_as_text(project, executable, tmp_
     assert not Path("ran").exists()
 
 
-def test_shell_completion(executable):
-    asked = {"_TYPOMINE_COMPLETE": "complete_bash", "COMP_WORDS": "typomine scan --format sa", "COMP_CWORD": "3"}
-    assert subprocess.run([executable], env=os.environ | asked, capture_output=True).stdout.split() == [b"sarif"]
+def test_installed_completion_works_in_bash(executable, tmp_path):
+    (home := tmp_path / "it's home").mkdir()
+    (home / ".bashrc").write_text("mine=kept")
+    env = {"HOME": str(home), "SHELL": "/bin/bash", "PATH": f"{Path(executable).parent}:{os.environ['PATH']}"}
+    for _ in range(2):
+        subprocess.run([executable, "--install-completion"], env=env, check=True, capture_output=True)
+    assert (home / ".bashrc").read_text().count("source") == 1
+    ask = "COMP_WORDS=(typomine scan --format sa); COMP_CWORD=3; _typomine_completion typomine"
+    script = f"source ~/.bashrc; {ask}; echo $mine $COMPREPLY"
+    assert subprocess.run(["bash", "-c", script], env=env, capture_output=True).stdout.split() == [b"kept", b"sarif"]
 
 
-def test_start_up_imports_nothing_heavy():
-    code = "import sys, typomine.cli; print(*{'numpy', 'onnxruntime', 'regex', 'rich', 'torch'} & set(sys.modules))"
-    assert subprocess.run([sys.executable, "-c", code], capture_output=True, check=True).stdout.split() == []
+@pytest.mark.parametrize(
+    ("arguments", "needed"), [(["--help"], set()), (["scan", "--help"], set()), (["scan"], {"numpy", "onnxruntime"})]
+)
+def test_a_command_imports_only_the_heavy_libraries_that_it_needs(project, executable, arguments, needed):
+    project.write({"a.md": ONE})
+    run = subprocess.run([sys.executable, "-X", "importtime", executable, *arguments], capture_output=True, text=True)
+    imported = {line.rpartition("|")[2].strip() for line in run.stderr.splitlines()}
+    assert "click" in imported
+    assert imported & {"numpy", "onnxruntime", "regex", "rich", "torch", "pydantic", "pyarrow", "pygments"} == needed
