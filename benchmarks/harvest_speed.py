@@ -17,7 +17,8 @@ from tempfile import TemporaryDirectory
 
 from pydriller import Repository
 
-from typomine.data_pipeline.changes import Change, FileChange, hunks_of, tidy
+from typomine.data_pipeline.changes import Change, FileChange, tidy
+from typomine.repositories.diffs import parse_diff
 from typomine.data_pipeline.dictionary import levels
 from typomine.data_pipeline.history import choose_commits, read_changes
 from typomine.data_pipeline.messages import mentions_typos
@@ -28,9 +29,10 @@ def traverse(clone: Path) -> Iterator[Change]:
     for commit in Repository(str(clone)).traverse_commits():
         if mentions_typos(commit.msg):
             files = [
-                FileChange(file.old_path, list(hunks_of(tidy(file.diff))), lambda f=file: tidy(f.source_code_before))
+                FileChange(file.old_path, diff.hunks, lambda f=file: tidy(f.source_code_before))
                 for file in commit.modified_files
                 if file.old_path and file.new_path
+                for diff in parse_diff(tidy(file.diff))
             ]
             yield Change(commit.hash, commit.msg, files)
 

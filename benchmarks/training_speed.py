@@ -22,7 +22,7 @@ from typomine.model.training.devices import make_accelerator
 from typomine.model.training.loop import fit
 from typomine.model.training.recipe import load_recipe
 from typomine.model.training.selection import files_of, readable_repositories
-from typomine.model.training.stages import Training
+from typomine.model.training.stages import NewModel
 
 WARM_UP = 5
 
@@ -69,7 +69,7 @@ def main():
         work, started = Path(folder), now()
         shards.prepare(repositories, [], recipe, work)
         seconds, size = now() - started, sum(file.stat().st_size for each in repositories for file in files_of(each))
-        corpus = Training(recipe, work, accelerator).corpus
+        corpus = NewModel(recipe, work, None).corpus
         print("preparation, words      ", rates(np.count_nonzero(corpus.words), seconds))
         print("preparation, bytes      ", rates(size, seconds))
 
@@ -79,7 +79,7 @@ def main():
             "typomine's loop": partial(fit, accelerator=accelerator, checkpoint=work / "cloze.pt", seed=0),
         }
         for name, loop in loops.items():
-            training = Training(recipe, work, accelerator)
+            training = NewModel(recipe, work, None)
             task, buckets = Cloze(training.network), training.buckets
             watch = Stopwatch(task)
             loop(task, lambda random, _, buckets=buckets: cloze_batch(corpus, stage.batch, buckets, random), stage)

@@ -40,7 +40,7 @@ def batch(
     SOURCES are folders, bare clones, URLs, or files that list them. End one with @COMMIT to pin it.
     """
     from typomine.data_pipeline.sources import parse_sources
-    from typomine.serve.batch import SUMMARY, Batch
+    from typomine.serve.batch import SUMMARY, BatchScan
     from typomine.serve.engine import EngineOptions
     from typomine.serve.reports.escaping import printable
     from typomine.serve.reports.text import count
@@ -52,7 +52,7 @@ def batch(
         from typomine.model.checker import Checker
 
         Checker(engine.model)  # a damaged model is one error, not one for each repository after cloning it
-    run = Batch(out, ScanOptions(engine, exclude, isolated=isolated), format)
+    run = BatchScan(out, ScanOptions(engine, exclude, isolated=isolated), format)
     outcomes = []
     for outcome in run.run(listed, workers, scheduler):
         outcomes.append(outcome)

@@ -32,9 +32,9 @@ def show(report: Report, format: Format, output: Path | None, fixed: int = 0) ->
 def fix(report: Report, choose: Choose | None, format: Format, output: Path | None, workers: int | None) -> int:
     """Without `choose`, the user chooses."""
     if choose is None:
-        from typomine.serve.review import review
+        from typomine.serve.ask_about_each import ask_about_each
 
-        applied = review(report)
+        applied = ask_about_each(report)
         format = Format.BRIEF if format is Format.TEXT else format  # the user has just read them in full
     else:
         applied = fix_files(report, choose, workers or cores())

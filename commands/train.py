@@ -52,11 +52,11 @@ def train(
     if held_out_share is not None and not 0 <= held_out_share < 1:
         raise TypomineError(f"--held-out-share must be at least 0 and below 1, not {held_out_share:g}")
     with needs_extra("train"):
-        from typomine.model.training.budget import Budget
+        from typomine.model.training.budget import TimeBudget
         from typomine.model.training.run import Run
     from typomine.serve.reports.escaping import printable
 
-    run = Run(data, out, recipe, Budget(max_minutes, started), held_out, held_out_share, work)
+    run = Run(data, out, recipe, TimeBudget(max_minutes, started), held_out, held_out_share, work)
     for news in run.prepare_only() if prepare_only else run.train():
         if run.accelerator.is_main_process:
             click.echo(printable(news))

@@ -29,7 +29,7 @@ class Side:
         self._ends: list[int] = []
         self.words = " ".join(self._pieces[1::2]).lower().replace("’", "'").split()
 
-    def place(self, index: int) -> tuple[int, int]:
+    def offsets(self, index: int) -> tuple[int, int]:
         """Where a word starts and ends in the text."""
         ends = self._ends = self._ends or list(accumulate(map(len, self._pieces)))
         return ends[2 * index], ends[2 * index + 1]

@@ -26,15 +26,6 @@ class Corpus(NamedTuple):
     words: Array
     style: Array
 
-    def save(self, path: Path) -> None:
-        with replacing_file(path) as unfinished, unfinished.open("wb") as file:
-            np.savez_compressed(file, spellings=self.spellings, words=self.words, style=self.style.T.copy())
-
-    @classmethod
-    def load(cls, path: Path) -> "Corpus":
-        with np.load(path) as arrays:
-            return cls(arrays["spellings"], arrays["words"], arrays["style"].T.copy())
-
 
 def paragraph_starts(reading: Reading) -> Array:
     return np.flatnonzero(opens_run(reading.paragraph))
@@ -74,7 +65,7 @@ def corpus_of(reading: Reading, chosen_paragraphs: Array | None = None) -> tuple
 def join(corpora: Iterable[Corpus]) -> Corpus:
     parts = list(corpora)
     spellings = np.concatenate([part.spellings for part in parts], dtype=SPELLING)
-    first, place = distinct(keys_of(spellings))
-    places = np.split(place.astype(np.int32), np.cumsum([len(part.spellings) for part in parts]))
-    words = [new[part.words] for new, part in zip(places, parts, strict=False)]
+    first, inverse = distinct(keys_of(spellings))
+    inverses = np.split(inverse.astype(np.int32), np.cumsum([len(part.spellings) for part in parts]))
+    words = [new[part.words] for new, part in zip(inverses, parts, strict=False)]
     return Corpus(spellings[first], np.concatenate(words), np.concatenate([part.style for part in parts]))

@@ -11,7 +11,7 @@ from rapidfuzz.distance import Indel
 from typomine.data_pipeline.alignment import Edit, align
 from typomine.data_pipeline.changes import Change, FileChange, Hunk
 from typomine.data_pipeline.dictionary import is_english
-from typomine.data_pipeline.kinds import Evidence, Fix, judge
+from typomine.data_pipeline.kinds import Support, Fix, judge
 from typomine.data_pipeline.messages import about_wording, mentions_typos
 
 MAX_HUNK_CHARACTERS = 30_000
@@ -46,7 +46,7 @@ def reason_to_skip(path: str) -> str | None:
     return found and list(_SKIPPED_PATHS)[int(str(found.lastgroup)[1:])] + " file"
 
 
-def find_fixes(change: Change, dropped: Counter[str]) -> tuple[list[Found], Evidence]:
+def find_fixes(change: Change, dropped: Counter[str]) -> tuple[list[Found], Support]:
     """The edits that the commit's evidence is enough for, and that evidence."""
     stated = mentions_typos(change.message)
     found: list[Found] = []
@@ -63,10 +63,10 @@ def find_fixes(change: Change, dropped: Counter[str]) -> tuple[list[Found], Evid
                 fixes, others = _read_hunk(hunk, stated, dropped)
                 only_fixes += bool(fixes) and not others
                 found += (Found(file, hunk, fix) for fix in fixes)
-    evidence = _evidence(change.message, only_fixes / max(hunks, 1))
-    kept = [one for one in found if one.fix.needs <= evidence]
+    support = _support(change.message, only_fixes / max(hunks, 1))
+    kept = [one for one in found if one.fix.needs <= support]
     dropped["too little evidence"] += len(found) - len(kept)
-    return kept, evidence
+    return kept, support
 
 
 def _nearly_same(hunk: Hunk) -> bool:
@@ -75,12 +75,12 @@ def _nearly_same(hunk: Hunk) -> bool:
     return Indel.distance(hunk.old, hunk.new, score_cutoff=limit) <= limit
 
 
-def _evidence(message: str, share_of_fixes: float) -> Evidence:
+def _support(message: str, share_of_fixes: float) -> Support:
     subject = message.partition("\n")[0]
     # A squashed feature branch often lists "fix typo" among its steps.
     if mentions_typos(subject) or (share_of_fixes >= 0.3 and mentions_typos(message)):
-        return Evidence.STATED
-    return Evidence.FOCUSED if share_of_fixes >= (0.2 if about_wording(subject) else 0.6) else Evidence.NONE
+        return Support.STATED
+    return Support.FOCUSED if share_of_fixes >= (0.2 if about_wording(subject) else 0.6) else Support.NONE
 
 
 def _read_hunk(hunk: Hunk, stated: bool, dropped: Counter[str]) -> tuple[list[Fix], int]:
@@ -88,11 +88,11 @@ def _read_hunk(hunk: Hunk, stated: bool, dropped: Counter[str]) -> tuple[list[Fi
     fixes: list[Fix] = []
     others: list[Edit] = []
     for edit in align(hunk.old, hunk.new):
-        verdict = judge(edit)
-        parts = [verdict] if isinstance(verdict, Fix) else list(_fixes_in_run(edit))
+        judged = judge(edit)
+        parts = [judged] if isinstance(judged, Fix) else list(_fixes_in_run(edit))
         fixes += parts
-        if isinstance(verdict, str) and not len(parts) == len(edit.removed) == len(edit.added):
-            dropped[verdict] += 1
+        if isinstance(judged, str) and not len(parts) == len(edit.removed) == len(edit.added):
+            dropped[judged] += 1
             others.append(edit)
     unsettled = {at for edit in others for at in range(edit.first - _CALM_WORDS, edit.stop + _CALM_WORDS)}
     kept = []
@@ -101,7 +101,7 @@ def _read_hunk(hunk: Hunk, stated: bool, dropped: Counter[str]) -> tuple[list[Fi
             dropped["rewording"] += 1
         elif not _in_english(fix):
             dropped["other language"] += 1
-        elif fix.edit.first in unsettled and fix.needs > Evidence.NONE and not stated:
+        elif fix.edit.first in unsettled and fix.needs > Support.NONE and not stated:
             dropped["rename"] += 1
         else:
             kept.append(fix)
@@ -119,7 +119,7 @@ def _fixes_in_run(edit: Edit) -> Iterator[Fix]:
                 yield fix
         elif len(word) > 4 and not is_english(word):
             pairs = (judge(edit.word_pair(index, new_index)) for new_index in range(added))
-            if plain := [fix for fix in pairs if isinstance(fix, Fix) and fix.needs == Evidence.NONE]:
+            if plain := [fix for fix in pairs if isinstance(fix, Fix) and fix.needs == Support.NONE]:
                 yield plain[0]
 
 

@@ -22,7 +22,7 @@ from typomine.errors import TypomineError
 
 
 @dataclass(frozen=True, slots=True)
-class Report:
+class HarvestReport:
     """What was read and what came of it. It is written last, so it also marks the source as done."""
 
     source: str
@@ -40,7 +40,7 @@ class Report:
 
 def harvest_all(
     sources: list[Source], out: Path, *, silent: int = 0, workers: int | None = None, scheduler: str | None = None
-) -> Iterator[tuple[Source, Report | Exception]]:
+) -> Iterator[tuple[Source, HarvestReport | Exception]]:
     """Harvest each source, and yield its report or its error as it finishes."""
     out = out.resolve()
     try:
@@ -52,7 +52,7 @@ def harvest_all(
     return run_jobs(partial(harvest_source, out=out, silent=silent), named, workers=workers, scheduler=scheduler)
 
 
-def harvest_source(source: Source, out: Path, silent: int = 0) -> Report:
+def harvest_source(source: Source, out: Path, silent: int = 0) -> HarvestReport:
     """Write a source's pairs, prose, word counts and report, unless `out` has them for the same revision."""
     earlier = _read_report(source, out)
     current = earlier if earlier and earlier.silent == silent and _has_pairs(earlier, source, out) else None
@@ -62,7 +62,7 @@ def harvest_source(source: Source, out: Path, silent: int = 0) -> Report:
         data = read_text(Path(source.location)).encode(errors="replace")  # Parquet cannot hold stray bytes
         if not (changes := list(read_patches(data.decode()))):
             raise TypomineError("it holds no patch that can be read")
-        start = Report(source.label, hashlib.sha256(data).hexdigest(), silent, len(changes))
+        start = HarvestReport(source.label, hashlib.sha256(data).hexdigest(), silent, len(changes))
         return _mine_and_save(source, out, changes, Counter(), start)
     with open_history(source) as (git_dir, head):
         warnings = _snapshot(source, out, git_dir, head, stale=earlier is not None and earlier.revision != head)
@@ -72,7 +72,7 @@ def harvest_source(source: Source, out: Path, silent: int = 0) -> Report:
             warnings.append("it is a shallow clone; `git fetch --unshallow` brings the rest of its history")
         commits = choose_commits(git_dir, head, silent)
         dropped: Counter[str] = Counter()
-        start = Report(source.label, head, silent, len(commits), warnings=warnings)
+        start = HarvestReport(source.label, head, silent, len(commits), warnings=warnings)
         return _mine_and_save(source, out, read_changes(git_dir, commits, dropped), dropped, start)
 
 
@@ -88,8 +88,8 @@ def _snapshot(source: Source, out: Path, git_dir: Path, head: str, *, stale: boo
 
 
 def _mine_and_save(
-    source: Source, out: Path, changes: Iterable[Change], dropped: Counter[str], start: Report
-) -> Report:
+    source: Source, out: Path, changes: Iterable[Change], dropped: Counter[str], start: HarvestReport
+) -> HarvestReport:
     pairs = mine(changes, source.name, dropped)
     losses = [f"{loss}s skipped: {dropped[loss]}" for loss in ("missing blob", "unreadable commit") if dropped[loss]]
     kinds = Counter(pair.kind for pair in pairs)
@@ -101,11 +101,11 @@ def _mine_and_save(
     else:  # `datasets` cannot read a file without rows
         file.unlink(missing_ok=True)
     with replacing_file(out / "reports" / f"{source.name}.json") as unfinished:
-        unfinished.write_text(json.dumps({"format": FORMAT_VERSION, **asdict(report)}, indent=2) + "\n")
+        unfinished.write(json.dumps({"format": FORMAT_VERSION, **asdict(report)}, indent=2).encode() + b"\n")
     return report
 
 
-def _has_pairs(report: Report, source: Source, out: Path) -> bool:
+def _has_pairs(report: HarvestReport, source: Source, out: Path) -> bool:
     return not report.pairs or (out / "pairs" / f"{source.name}.parquet").exists()
 
 
@@ -118,7 +118,7 @@ def _named_apart(source: Source, out: Path) -> Source:
     return longer if earlier is not None or _read_report(longer, out) else source
 
 
-def _read_report(source: Source, out: Path) -> Report | None:
+def _read_report(source: Source, out: Path) -> HarvestReport | None:
     file = out / "reports" / f"{source.name}.json"
     try:
         fields = dict(json.loads(file.read_bytes()))
@@ -126,7 +126,7 @@ def _read_report(source: Source, out: Path) -> Report | None:
             raise TypomineError(
                 f"{file} has format {version}, and this typomine writes {FORMAT_VERSION}; use a new folder"
             )
-        return Report(**fields)
+        return HarvestReport(**fields)
     except FileNotFoundError:
         return None
     except (OSError, ValueError, TypeError) as error:

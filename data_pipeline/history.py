@@ -15,7 +15,8 @@ from pathlib import Path
 import git
 import pydriller
 
-from typomine.data_pipeline.changes import Change, FileChange, hunks_of, old_path, tidy
+from typomine.data_pipeline.changes import Change, FileChange, tidy
+from typomine.repositories.diffs import parse_diff
 from typomine.data_pipeline.gitcli import OFFLINE, GitError, held_objects, run_git, stream_git
 from typomine.data_pipeline.messages import KEYWORDS, mentions_typos, promise, reverted_commits
 
@@ -80,10 +81,9 @@ def read_changes(git_dir: Path, commits: list[str], dropped: Counter[str]) -> It
                 dropped["silent commit too large"] += 1
                 yield Change(commit, message, [])
                 continue
-            for section in tidy(diff.decode(errors="replace")).split("\ndiff --git ")[1:]:
-                header = section.partition("\n@@ ")[0]
-                if (path := old_path(header)) and (blob := _OLD_BLOB.search(header)):
-                    files.append(FileChange(path, list(hunks_of(section + "\n")), partial(_read, reader.repo, blob[1])))
+            for file in parse_diff(tidy(diff.decode(errors="replace")) + "\n"):
+                if blob := _OLD_BLOB.search(file.header.rpartition("diff --git ")[2]):
+                    files.append(FileChange.of(file, partial(_read, reader.repo, blob[1])))
             yield Change(commit, message, files)
 
 

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ProcessPoolExecutor, wait
 from concurrent.futures.process import BrokenProcessPool
 
+from typomine.serve.engine_workers import cores
 from typomine.errors import TypomineError, needs_extra
 
 CONNECT_SECONDS = 10
@@ -25,7 +26,7 @@ def run_jobs[Item, Result](
         return _on_cluster(job, list(items), scheduler)
     if workers is not None and workers < 1:
         raise TypomineError(f"the number of workers must be at least 1, not {workers}")
-    return _on_processes(job, deque(items), workers or os.cpu_count() or 1)
+    return _on_processes(job, deque(items), workers or cores())
 
 
 def _on_processes[Item, Result](

@@ -17,7 +17,7 @@ _SPACE = re.compile(r"[ \t]+|[ \t]*\n[ \t]*(?:(?:[#*;%>!]+|/[/!]+|--+|dnl)[ \t]*
 _PUNCTUATION = re.compile(r"[,.:?()\[\]{}='\"`]")
 
 
-class Evidence(IntEnum):
+class Support(IntEnum):
     """What a commit says for its edits being fixes."""
 
     NONE = 0
@@ -25,15 +25,15 @@ class Evidence(IntEnum):
     STATED = 2  # its message speaks of typos
 
 
-class Verdict(NamedTuple):
+class Classified(NamedTuple):
     kind: str
-    needs: Evidence
+    needs: Support
 
 
 class Fix(NamedTuple):
     edit: Edit
     kind: str
-    needs: Evidence
+    needs: Support
     wrong: str
     right: str
     start: int  # of `wrong` in the old side
@@ -54,18 +54,18 @@ def judge(edit: Edit) -> Fix | str:
     return _spacing(edit) if "".join(removed) == "".join(added) else "rewording"
 
 
-def _fix(edit: Edit, kind: str, needs: Evidence) -> Fix:
+def _fix(edit: Edit, kind: str, needs: Support) -> Fix:
     wrong, right = edit.old.written(edit.first, edit.stop), edit.new.written(edit.new_first, edit.new_stop)
-    return Fix(edit, kind, needs, wrong, right, edit.old.place(edit.first)[0])
+    return Fix(edit, kind, needs, wrong, right, edit.old.offsets(edit.first)[0])
 
 
 def _replacement(edit: Edit, wrong: str, right: str) -> Fix | str:
     written = edit.old.written(edit.first, edit.stop)
     # Names and abbreviations are listed too, but `ot` and `fo` in a sentence are not those.
     listed = levels().get(wrong.removesuffix("'s"), 99) <= ORDINARY or (is_english(wrong) and not written.islower())
-    verdict = _realword(wrong, right) if listed else _nonword(wrong, right)
-    if isinstance(verdict, str):
-        return verdict
+    classified = _realword(wrong, right) if listed else _nonword(wrong, right)
+    if isinstance(classified, str):
+        return classified
     both = (edit.old, edit.first), (edit.new, edit.new_first)
     if any(_touches_other_alphabet(*word) for word in both):
         return "other language"
@@ -74,11 +74,11 @@ def _replacement(edit: Edit, wrong: str, right: str) -> Fix | str:
             return "rename"
         if not _same_punctuation(edit) or (wrong != "a" and len(wrong) == 1 and len(right) == 1):
             return "rewording"
-    return _fix(edit, *verdict)
+    return _fix(edit, *classified)
 
 
 @lru_cache(maxsize=2**16)
-def _nonword(wrong: str, right: str) -> Verdict | str:
+def _nonword(wrong: str, right: str) -> Classified | str:
     distance, size = OSA.distance(wrong, right), max(len(wrong), len(right))
     ordinary = levels().get(right.removesuffix("'s"), 99) <= ORDINARY
     allowed = 1 + (size > 4) + (size > 8 and ordinary)
@@ -96,14 +96,14 @@ def _nonword(wrong: str, right: str) -> Verdict | str:
     at_end = right in (wrong[1:], wrong[:-1]) or wrong in (right[1:], right[:-1]) or wrong[0] != right[0]
     plain = ordinary and wrong not in levels() and (distance == 1 or (distance == 2 and size > 7))
     if plain and len(wrong) > (7 if at_end else 4):
-        return Verdict("nonword", Evidence.NONE)
-    return Verdict("nonword", Evidence.FOCUSED if plain else Evidence.STATED)
+        return Classified("nonword", Support.NONE)
+    return Classified("nonword", Support.FOCUSED if plain else Support.STATED)
 
 
 @lru_cache(maxsize=2**16)
-def _realword(wrong: str, right: str) -> Verdict | str:
+def _realword(wrong: str, right: str) -> Classified | str:
     if related.same_grammar_group(wrong, right):
-        return Verdict("realword", Evidence.NONE)
+        return Classified("realword", Support.NONE)
     distance, size = OSA.distance(wrong, right), min(len(wrong), len(right))
     inflected = related.inflections(wrong, right)
     swapped = related.interchangeable(wrong, right)
@@ -116,8 +116,8 @@ def _realword(wrong: str, right: str) -> Verdict | str:
     if related.opposites(wrong, right):
         return "rewording"
     if inflected or (distance == 1 and not swapped and (size > 4 or right in related.FUNCTION_WORDS)):
-        return Verdict("realword", Evidence.FOCUSED)
-    return Verdict("realword", Evidence.STATED)
+        return Classified("realword", Support.FOCUSED)
+    return Classified("realword", Support.STATED)
 
 
 def _deletion(edit: Edit, word: str) -> Fix | str:
@@ -126,10 +126,10 @@ def _deletion(edit: Edit, word: str) -> Fix | str:
         doubled = first >= 0 and old.words[first : first + 2] == [word, word] and _SPACE.fullmatch(old.gap(first + 1))
         if doubled and _stands_alone(old, first) and _stands_alone(old, first + 1):
             wrong, right = old.written(first, first + 2), old.written(first, first + 1)
-            return Fix(edit, "repeat", Evidence.NONE, wrong, right, old.place(first)[0])
+            return Fix(edit, "repeat", Support.NONE, wrong, right, old.offsets(first)[0])
     if word not in related.GLUE_WORDS or not _between_words(old, index) or not _same_punctuation(edit):
         return "rewording"
-    return _fix(edit, "extra", Evidence.FOCUSED)
+    return _fix(edit, "extra", Support.FOCUSED)
 
 
 def _insertion(edit: Edit, word: str) -> Fix | str:
@@ -137,7 +137,7 @@ def _insertion(edit: Edit, word: str) -> Fix | str:
         return "rewording"
     if not _SPACE.fullmatch(edit.old.gap(edit.first)) and not edit.old.gap(edit.first).endswith(" "):
         return "rewording"
-    return _fix(edit, "missing", Evidence.FOCUSED)
+    return _fix(edit, "missing", Support.FOCUSED)
 
 
 def _spacing(edit: Edit) -> Fix | str:
@@ -151,7 +151,7 @@ def _spacing(edit: Edit) -> Fix | str:
         return "rename"
     # Where both forms are words (`file name`, `setup`), the change is often one of taste.
     impossible = whole not in levels() and not related.FUNCTION_WORDS.isdisjoint(parts)
-    return _fix(edit, "spacing", Evidence.FOCUSED if impossible or not all(map(is_english, parts)) else Evidence.STATED)
+    return _fix(edit, "spacing", Support.FOCUSED if impossible or not all(map(is_english, parts)) else Support.STATED)
 
 
 def _between_words(side: Side, index: int) -> bool:
@@ -166,7 +166,7 @@ def _between_words(side: Side, index: int) -> bool:
 
 def _stands_alone(side: Side, index: int) -> bool:
     """Whether it is a word of a sentence, and not part of a name, a path or quoted code."""
-    start, end = side.place(index)
+    start, end = side.offsets(index)
     before, after = side.text[max(0, start - 1) : start], side.text[end : end + 2]
     return before in ' \t\n"(*#[' and (after[:1] in ' \t\n")*]' or (after[0] in ".,;:!?" and not after[1:].isalnum()))
 
@@ -187,5 +187,5 @@ def _same_punctuation(edit: Edit) -> bool:
 def _touches_other_alphabet(side: Side, index: int) -> bool:
     if side.text.isascii():
         return False
-    start, end = side.place(index)
+    start, end = side.offsets(index)
     return any(not c.isascii() and (c.isalpha() or c == "\ufffd") for c in side.text[max(0, start - 1) : end + 1])

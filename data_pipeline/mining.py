@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from typomine.data_pipeline.changes import Change, FileChange, Hunk
 from typomine.data_pipeline.dictionary import is_english
 from typomine.data_pipeline.fixes import Found, find_fixes
-from typomine.data_pipeline.kinds import Evidence, Fix
+from typomine.data_pipeline.kinds import Support, Fix
 from typomine.data_pipeline.messages import mentions_typos, reverted_commits
 from typomine.data_pipeline.pairs import Pair
 from typomine.data_pipeline.word_relations import inflections
@@ -30,7 +30,7 @@ def mine(changes: Iterable[Change], repository: str, dropped: Counter[str]) -> l
     for change in changes:
         if undone := reverted_commits(change.message):
             reverted.update([*undone, change.commit])
-        found, evidence = find_fixes(change, dropped)
+        found, support = find_fixes(change, dropped)
         added: list[Pair] = []
         distinct: set[tuple[str, str]] = set()
         original: _Original | None = None
@@ -44,7 +44,7 @@ def mine(changes: Iterable[Change], repository: str, dropped: Counter[str]) -> l
             else:
                 if original is None or not original.holds(one):
                     original = _Original(one.file, one.hunk)
-                pair = _place(one, original, change, evidence, repository)
+                pair = _in_its_paragraph(one, original, change, support, repository)
                 if isinstance(pair, str):
                     dropped[pair] += 1
                     continue
@@ -105,10 +105,10 @@ class _Original:
         return self.text.lower(), "".join(hunk.old for hunk in self.file.hunks).lower()
 
 
-def _place(found: Found, original: _Original, change: Change, evidence: Evidence, repository: str) -> Pair | str:
+def _in_its_paragraph(found: Found, original: _Original, change: Change, support: Support, repository: str) -> Pair | str:
     """The fix in its paragraph, or the reason why its surroundings speak against it."""
     fix = found.fix
-    doubtful = fix.needs > Evidence.NONE or evidence < Evidence.STATED
+    doubtful = fix.needs > Support.NONE or support < Support.STATED
     if fix.kind == "nonword" and doubtful and _is_wrong_name(fix, original, change.message):
         return "rename"
     start = original.start_of(found.hunk) + fix.start
@@ -124,7 +124,7 @@ def _place(found: Found, original: _Original, change: Change, evidence: Evidence
         if fix.kind != "nonword":
             if not _in_sentence(head, tail) or (span_is_known and paragraph.span != Span.STRING):
                 return "change of code"
-        elif evidence < Evidence.STATED and (fix.needs > Evidence.NONE or paragraph.span == Span.DATA):
+        elif support < Support.STATED and (fix.needs > Support.NONE or paragraph.span == Span.DATA):
             return "rename"
     if fix.kind == "realword" and _is_change_of_mood(fix, head, tail):
         return "rewording"

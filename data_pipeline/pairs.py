@@ -1,7 +1,7 @@
 """The harvested record, and its Parquet file."""
 
 from dataclasses import dataclass, fields
-from pathlib import Path
+from typing import BinaryIO
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -31,6 +31,6 @@ _TYPES: dict[object, pa.DataType] = {str: pa.string(), int: pa.int32(), bool: pa
 SCHEMA = pa.schema([(field.name, _TYPES[field.type]) for field in fields(Pair)], metadata=METADATA)
 
 
-def write_pairs(pairs: list[Pair], file: Path) -> None:
+def write_pairs(pairs: list[Pair], file: BinaryIO) -> None:
     columns = {name: [getattr(pair, name) for pair in pairs] for name in SCHEMA.names}
     pq.write_table(pa.table(columns, schema=SCHEMA), file, compression="zstd")

@@ -5,9 +5,11 @@ from pathlib import Path
 
 import numpy as np
 
-from typomine.data_pipeline.corpus import corpus_of, is_english_prose, paragraph_keys, paragraph_starts
+from typomine.data_pipeline.corpus import Corpus, corpus_of, is_english_prose, paragraph_keys, paragraph_starts
 from typomine.data_pipeline.harvested import Harvested
 from typomine.spans.decoding import decode
+from typomine.spans.positions import with_plain_line_ends
+from typomine.data_pipeline.replacing import replacing_file
 from typomine.spans.layout import Layout
 from typomine.spans.reading import Reading, read
 from typomine.spans.spellings import Array, distinct, find
@@ -16,7 +18,7 @@ from typomine.spans.spellings import Array, distinct, find
 def _readings(tree: Path) -> Iterator[Reading]:
     for path in tree.rglob("*"):
         if path.is_file() and (decoded := decode(path.read_bytes())):
-            text = decoded[0].replace("\r\n", "\n")
+            text = with_plain_line_ends(decoded[0])
             regions = Layout(text, path.name).sentences()
             yield read([text[start:end] for start, end, _ in regions], [span for _, _, span in regions])
 
@@ -41,4 +43,14 @@ def write_shards(repositories: Iterable[Harvested], held_out: Array, most_words:
         first = first[np.cumsum(sizes[first]) <= most_words]
         chosen[first] = True
         seen = np.sort(np.concatenate([seen, keys[first]]), kind="stable")
-        corpus_of(reading, chosen)[0].save(folder / f"{repository.name}.npz")
+        save_corpus(corpus_of(reading, chosen)[0], folder / f"{repository.name}.npz")
+
+
+def save_corpus(corpus: Corpus, path: Path) -> None:
+    with replacing_file(path) as file:  # the style compresses far better column by column
+        np.savez_compressed(file, spellings=corpus.spellings, words=corpus.words, style=corpus.style.T.copy())
+
+
+def load_corpus(path: Path) -> Corpus:
+    with np.load(path) as arrays:
+        return Corpus(arrays["spellings"], arrays["words"], arrays["style"].T.copy())

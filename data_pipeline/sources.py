@@ -11,6 +11,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from typomine.data_pipeline.gitcli import find_git_dir, resolve_commit, run_git
+from typomine.spans.positions import with_plain_line_ends
 from typomine.errors import TypomineError
 from typomine.spans.decoding import decode
 
@@ -78,7 +79,7 @@ def read_text(path: Path) -> str:
     if (decoded := decode(data)) is None:
         raise TypomineError(f"{path} is a binary file, not a patch or a list of repositories")
     text = re.sub(_COLOUR, "", decoded[0]) if re.search(rf"{_COLOUR}@@ -\d", decoded[0]) else decoded[0]
-    return re.sub(r"\r+\n?", "\n", text).replace("\xa0", " ")
+    return with_plain_line_ends(text.replace("\r\r\n", "\n")).replace("\xa0", " ")
 
 
 def _parse(text: str, folder: Path) -> Source:

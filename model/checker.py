@@ -6,8 +6,8 @@ from pathlib import Path
 import numpy as np
 
 from typomine.errors import TypomineError
-from typomine.model.agreement import agreeing_with_prose
-from typomine.model.detector import Detector, Doubts, Verdict
+from typomine.model.agreement import without_accepted_names
+from typomine.model.detector import Detector, FlaggedWords, Detection
 from typomine.model.findings import Document, Finding, WordScore, apply
 from typomine.model.fix_guards import safe_fixes
 from typomine.model.index import KeyIndex
@@ -56,17 +56,17 @@ class Checker:
         """Check several documents at once, each on its own words."""
         layouts = _layouts(documents)
         words = split_words([layout.text for layout in layouts])
-        doubts, words = self.detector.doubts(Vocabulary(usage_by_text(words))), counted(words)
-        rows = KeyIndex(doubts.keys).find(scoped(words.keys, words.texts))
+        flagged, words = self.detector.flag_words(Vocabulary(usage_by_text(words))), counted(words)
+        rows = KeyIndex(flagged.keys).find(scoped(words.keys, words.texts))
         found = np.flatnonzero(rows >= 0)
-        doubted = np.stack([*words.places(found), rows[found]], 1)
-        return self._findings(documents, layouts, doubted, doubts, min_confidence, quick)
+        occurrences = np.stack([*words.locate(found), rows[found]], 1)
+        return self._findings(documents, layouts, occurrences, flagged, min_confidence, quick)
 
     def check_in_tree(
-        self, documents: Sequence[Document], doubted: Array, doubts: Doubts, min_confidence: float | None, quick: bool
+        self, documents: Sequence[Document], occurrences: Array, flagged: FlaggedWords, min_confidence: float | None, quick: bool
     ) -> list[list[Finding]]:
         """Check documents on the doubts of their tree. `doubted` is as for `Detector.misspellings`."""
-        return self._findings(documents, _layouts(documents), doubted, doubts, min_confidence, quick)
+        return self._findings(documents, _layouts(documents), occurrences, flagged, min_confidence, quick)
 
     def score_many(self, documents: Sequence[Document]) -> list[list[WordScore]]:
         scores = []
@@ -85,8 +85,8 @@ class Checker:
         self,
         documents: Sequence[Document],
         layouts: list[Layout],
-        doubted: Array,
-        doubts: Doubts,
+        occurrences: Array,
+        flagged: FlaggedWords,
         min_confidence: float | None,
         quick: bool,
     ) -> list[list[Finding]]:
@@ -94,17 +94,17 @@ class Checker:
         if min_confidence is not None and not 0 <= min_confidence <= 1:
             raise TypomineError(f"the minimum confidence must be from 0 to 1, not {min_confidence}")
         least = thresholds.least_by_kind(min_confidence)
-        verdicts = self.detector.misspellings(layouts, doubted, doubts, least)
+        detections = self.detector.misspellings(layouts, occurrences, flagged, least)
         if not quick:
-            verdicts += self.detector.mistakes_in_context(layouts, least)
-        by_document: list[list[Verdict]] = [[] for _ in layouts]
-        for verdict in verdicts:
-            by_document[verdict.document].append(verdict)
-        edges = np.searchsorted(doubted[:, 0], np.arange(len(layouts) + 1))
+            detections += self.detector.mistakes_in_context(layouts, least)
+        by_document: list[list[Detection]] = [[] for _ in layouts]
+        for detection in detections:
+            by_document[detection.document].append(detection)
+        edges = np.searchsorted(occurrences[:, 0], np.arange(len(layouts) + 1))
         findings: list[list[Finding]] = [[] for _ in layouts]
         for number, ((text, filename), layout, own) in enumerate(zip(documents, layouts, by_document, strict=True)):
             if own:
-                own = agreeing_with_prose(layout, doubted[edges[number] : edges[number + 1], 1:], own)
+                own = without_accepted_names(layout, occurrences[edges[number] : edges[number + 1], 1:], own)
                 findings[number] = findings_of(layout, text, filename or "", own, thresholds.sure_confidence)
         return findings
 

@@ -23,10 +23,10 @@ _MAY_FOLLOW = b' ,.:;)"*]!?\\<'
 
 
 class _Candidates(NamedTuple):
-    place: Array  # for each site
+    position: Array  # for each site
     width: Array
     site: Array  # for each candidate
-    swap: Array  # its row of the swap table
+    confusion: Array  # its row of the swap table
 
 
 def _unfamiliar(surroundings: Surroundings, style: Array, checked: Array) -> tuple[Array, Array]:
@@ -48,50 +48,50 @@ def _candidates(surroundings: Surroundings, singles: Array, gaps: Array) -> _Can
     """Everything that is worth weighing."""
     lexicon, keys = surroundings.lexicon, surroundings.keys
     table, words = short(surroundings.distinct_keys), surroundings.corpus.words.take(singles)
-    first = np.searchsorted(lexicon.swap_keys, table)
-    counts = (np.searchsorted(lexicon.swap_keys, table, "right") - first) * ~is_suspect(surroundings.facts)
-    swapped, swaps = ranges(first.take(words), counts.take(words))
+    first = np.searchsorted(lexicon.confusion_keys, table)
+    counts = (np.searchsorted(lexicon.confusion_keys, table, "right") - first) * ~is_suspect(surroundings.facts)
+    replaced, confusions = ranges(first.take(words), counts.take(words))
     before, after = keys.take(gaps - 1), keys.take(gaps)
-    joined, joins = lexicon.swaps.matches(short(pair_keys(before, after)))
+    joined, joins = lexicon.confusions.matches(short(pair_keys(before, after)))
 
     # A word is only missing where people have written it between these two.
-    fillers = np.flatnonzero(lexicon.swap_keys[:100] == 0)
-    triples = triple_keys(before, keys_of(lexicon.swap_rights[fillers])[:, None], after)
+    fillers = np.flatnonzero(lexicon.confusion_keys[:100] == 0)
+    triples = triple_keys(before, keys_of(lexicon.confusion_rights[fillers])[:, None], after)
     filler, filled = np.nonzero(levels_of(lexicon.phrases, triples) > 0)
-    place = np.concatenate([singles, gaps[joined] - 1, gaps[filled]])
+    position = np.concatenate([singles, gaps[joined] - 1, gaps[filled]])
     width = np.repeat(np.array([1, 2, 0], np.int8), [len(singles), len(joined), len(filled)])
-    site = np.append(swapped, np.arange(len(singles), len(place)))
-    return _Candidates(place, width, site, np.concatenate([swaps, joins, fillers[filler]]))
+    site = np.append(replaced, np.arange(len(singles), len(position)))
+    return _Candidates(position, width, site, np.concatenate([confusions, joins, fillers[filler]]))
 
 
 def propose_in_context(surroundings: Surroundings) -> Proposals:
     lexicon, (spellings, words, style) = surroundings.lexicon, surroundings.corpus
     style = style.T.copy()
     checked = style[Style.SPAN] != Span.CODE.value
-    place, width, site, swaps = _candidates(surroundings, *_unfamiliar(surroundings, style, checked))
+    position, width, site, confusions = _candidates(surroundings, *_unfamiliar(surroundings, style, checked))
     # People double words so often that some doubled ones are familiar, so these are all proposed.
     doubled = checked & (words == np.roll(words, 1)) & surroundings.spaced[Style.GAP_BEFORE]
     doubled &= np.roll(among(style[Style.GAP_BEFORE], _STANDS_FREE), 1) & among(style[Style.GAP_AFTER], _STANDS_FREE)
-    kept = np.flatnonzero(gains(surroundings, place, width, site, swaps) > LEAST_GAIN)
-    kept = kept[~(doubled | np.roll(doubled, -1))[place[site[kept]]]]
+    kept = np.flatnonzero(gains(surroundings, position, width, site, confusions) > LEAST_GAIN)
+    kept = kept[~(doubled | np.roll(doubled, -1))[position[site[kept]]]]
     repeats = np.flatnonzero(doubled)
-    place, width = np.append(place[site[kept]], repeats), np.append(width[site[kept]], np.ones(len(repeats), np.int8))
-    order = np.argsort(3 * place + width, kind="stable")
-    place, width, swaps = place[order], width[order], np.append(swaps[kept], np.full(len(repeats), -1))[order]
+    position, width = np.append(position[site[kept]], repeats), np.append(width[site[kept]], np.ones(len(repeats), np.int8))
+    order = np.argsort(3 * position + width, kind="stable")
+    position, width, confusions = position[order], width[order], np.append(confusions[kept], np.full(len(repeats), -1))[order]
 
-    is_swap = swaps >= 0
-    right, written = np.zeros(len(place), SPELLING), spellings[words[place] * (width > 0)]
-    right[is_swap] = lexicon.swap_rights[swaps[is_swap]]
+    is_confusion = confusions >= 0
+    right, written = np.zeros(len(position), SPELLING), spellings[words[position] * (width > 0)]
+    right[is_confusion] = lexicon.confusion_rights[confusions[is_confusion]]
     two = width == 2
     if two.any():
-        written[two] = np.strings.add(np.strings.add(written[two], b" "), spellings[words[place[two] + 1]])
+        written[two] = np.strings.add(np.strings.add(written[two], b" "), spellings[words[position[two] + 1]])
     evidence = pair_evidence(lexicon, written, right)
-    evidence[is_swap, COLUMNS["fixes"].start] = lexicon.swap_fixes[swaps[is_swap]]
-    evidence[is_swap, COLUMNS["prior"].start] = lexicon.swap_priors[swaps[is_swap]] // 4
+    evidence[is_confusion, COLUMNS["fixes"].start] = lexicon.confusion_fixes[confusions[is_confusion]]
+    evidence[is_confusion, COLUMNS["prior"].start] = lexicon.confusion_priors[confusions[is_confusion]] // 4
     kinds = evidence[:, COLUMNS["kind"].start]
     kinds[:] = Kind.REALWORD.value
     kinds[two | (letters_of(right) == SPACE).any(1)] = Kind.SPACING.value
     kinds[right == b""] = Kind.EXTRA.value
     kinds[width == 0] = Kind.MISSING.value
-    kinds[~is_swap] = Kind.REPEAT.value
-    return Proposals(place, width, right, evidence)
+    kinds[~is_confusion] = Kind.REPEAT.value
+    return Proposals(position, width, right, evidence)

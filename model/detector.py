@@ -14,7 +14,7 @@ from typomine.model.confusions import propose_in_context
 from typomine.model.evidence import WINDOW, Surroundings
 from typomine.model.inputs import judge_inputs
 from typomine.model.lexicon import Lexicon
-from typomine.model.misspellings import at_places, propose_spellings, suspects
+from typomine.model.misspellings import at_positions, propose_spellings, suspects
 from typomine.model.passages import Passages, around_words, sentences_of
 from typomine.model.proposals import SHORTLIST, Kind, Proposals, best_rows, concatenate, shortlist, site_odds
 from typomine.model.runtime import runtime_for, screened
@@ -25,18 +25,18 @@ from typomine.spans.spellings import Array, find
 
 SHIPPED = Path(__file__).with_name("shipped")
 WORDS_PER_CALL = 4000
-PLACES_PER_CALL = 200_000  # these two bound the memory that a huge file takes
+POSITIONS_PER_CALL = 200_000  # these two bound the memory that a huge file takes
 _MARGIN = WINDOW + 3  # places beyond which nothing bears on a site
 
 
-class Doubts(NamedTuple):
+class FlaggedWords(NamedTuple):
     """The words of a vocabulary that are worth judging wherever they stand."""
 
     keys: Array  # scoped and sorted
     proposals: Proposals  # whose places index `keys`
 
 
-class Verdict(NamedTuple):
+class Detection(NamedTuple):
     """A site that may be wrong. Offsets are into the text of one of the layouts that were judged."""
 
     document: int
@@ -62,7 +62,7 @@ class Detector:
         except Exception as error:  # numpy, zlib and onnxruntime share no narrower base class
             raise TypomineError(f"cannot load the model in {folder}: {error}") from error
 
-    def doubts(self, vocabulary: Vocabulary, rows: Array | None = None) -> Doubts:
+    def flag_words(self, vocabulary: Vocabulary, rows: Array | None = None) -> FlaggedWords:
         """Screen some suspect rows of a vocabulary, or all of them. No word's result depends on the others asked."""
         rows = suspects(self.lexicon, vocabulary) if rows is None else rows
         parts = []
@@ -72,38 +72,38 @@ class Detector:
             parts.append(proposals.take(shortlist(proposals, logits, self.thresholds.word_floor)))
         kept = concatenate(parts)
         opens = kept.opens_site
-        return Doubts(vocabulary.index.keys[kept.place[opens]], kept._replace(place=np.cumsum(opens) - 1))
+        return FlaggedWords(vocabulary.index.keys[kept.position[opens]], kept._replace(position=np.cumsum(opens) - 1))
 
-    def misspellings(self, layouts: Sequence[Layout], doubted: Array, doubts: Doubts, least: Array) -> list[Verdict]:
+    def misspellings(self, layouts: Sequence[Layout], occurrences: Array, flagged: FlaggedWords, least: Array) -> list[Detection]:
         """Judge doubtful words where they stand. Each row of `doubted` is a layout, start, end and row of `doubts`."""
-        verdicts: list[Verdict] = []
-        for first in range(0, len(doubted), WORDS_PER_CALL):
-            passages, offsets, rows = around_words(layouts, doubted[first : first + WORDS_PER_CALL])
+        detections: list[Detection] = []
+        for first in range(0, len(occurrences), WORDS_PER_CALL):
+            passages, offsets, rows = around_words(layouts, occurrences[first : first + WORDS_PER_CALL])
             if len(rows):
                 reading = passages.reading
                 at = find(reading.words.starts, reading.words.text_starts + offsets)
                 rows, at = rows[at >= 0], at[at >= 0]
-                proposals = at_places(doubts.proposals, rows, at + reading.paragraph[at])
+                proposals = at_positions(flagged.proposals, rows, at + reading.paragraph[at])
                 surroundings = Surroundings(self.lexicon, passages.corpus)
                 judged = self._judge(surroundings, proposals)
-                verdicts += self._verdicts(passages, *judged, least)
-        return verdicts
+                detections += self._detections(passages, *judged, least)
+        return detections
 
-    def mistakes_in_context(self, layouts: Sequence[Layout], least: Array) -> list[Verdict]:
+    def mistakes_in_context(self, layouts: Sequence[Layout], least: Array) -> list[Detection]:
         """Judge the sentences. The result for a text depends on nothing but that text."""
         passages = sentences_of(layouts)
-        verdicts: list[Verdict] = []
-        for first in range(0, len(passages.corpus.words), PLACES_PER_CALL):
+        detections: list[Detection] = []
+        for first in range(0, len(passages.corpus.words), POSITIONS_PER_CALL):
             start = max(first - _MARGIN, 0)
-            surroundings = Surroundings(self.lexicon, passages.stretch(start, first + PLACES_PER_CALL + _MARGIN))
+            surroundings = Surroundings(self.lexicon, passages.stretch(start, first + POSITIONS_PER_CALL + _MARGIN))
             proposals = propose_in_context(surroundings)
-            own = np.searchsorted(proposals.place + start, [first, first + PLACES_PER_CALL])
+            own = np.searchsorted(proposals.position + start, [first, first + POSITIONS_PER_CALL])
             proposals, logits = self._judge(surroundings, proposals.take(np.arange(*own)))
-            verdicts += self._verdicts(passages, proposals._replace(place=proposals.place + start), logits, least)
-        return verdicts
+            detections += self._detections(passages, proposals._replace(position=proposals.position + start), logits, least)
+        return detections
 
     def _judge(self, surroundings: Surroundings, proposals: Proposals) -> tuple[Proposals, Array]:
-        if not len(proposals.place):
+        if not len(proposals.position):
             return proposals, np.zeros(0)
         surroundings.add_evidence(proposals)
         logits = screened(self.runtime, proposals.evidence)
@@ -124,7 +124,7 @@ class Detector:
             logits.append(self.runtime.judge(inputs)[1:])
         return np.concatenate(logits)
 
-    def _verdicts(self, passages: Passages, proposals: Proposals, logits: Array, least: Array) -> Iterator[Verdict]:
+    def _detections(self, passages: Passages, proposals: Proposals, logits: Array, least: Array) -> Iterator[Detection]:
         if not len(logits):
             return
         order = best_rows(np.cumsum(proposals.opens_site), logits, SHORTLIST)
@@ -136,10 +136,10 @@ class Detector:
         edges = np.append(np.flatnonzero(opens), [len(opens)])
         chosen = np.flatnonzero((confidence >= least[proposals.kind])[edges[:-1]])
         first = edges[chosen]
-        places = passages.places(proposals.place[first], proposals.width[first])
-        for row, stop, index, start, end in np.stack([first, edges[chosen + 1], *places], 1).tolist():
+        positions = passages.locate(proposals.position[first], proposals.width[first])
+        for row, stop, index, start, end in np.stack([first, edges[chosen + 1], *positions], 1).tolist():
             rights = [proposals.right[each].decode() for each in range(row, stop) if each == row or shares[each] > 0.05]
             kind, chance = Kind(proposals.kind[row]), float(confidence[row])
             first_chance = round(chance * float(shares[row]), 3)
             for document, home in passages.homes(index):
-                yield Verdict(document, home + start, home + end, kind, rights, chance, first_chance)
+                yield Detection(document, home + start, home + end, kind, rights, chance, first_chance)

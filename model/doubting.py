@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from typomine.model.detector import Doubts
+from typomine.model.detector import FlaggedWords
 from typomine.model.edits import Neighbours
 from typomine.model.index import short
 from typomine.model.lexicon import Lexicon
-from typomine.model.misspellings import at_places, suspects
+from typomine.model.misspellings import at_positions, suspects
 from typomine.model.proposals import concatenate
 from typomine.model.vocabulary import Vocabulary
 from typomine.spans.spellings import Array, find, keys_of
@@ -34,7 +34,7 @@ def _used_differently(vocabulary: Vocabulary, other: Vocabulary) -> Array:
     return spellings
 
 
-def unsettled(lexicon: Lexicon, before: Vocabulary, after: Vocabulary, rows: Array) -> Array:
+def stale(lexicon: Lexicon, before: Vocabulary, after: Vocabulary, rows: Array) -> Array:
     """Whether the evidence about each of these rows of `after` may differ from what it was in `before`.
 
     It holds the size of the tree, the usage of the word, and the usage of its corrections: near words and known fixes.
@@ -45,28 +45,28 @@ def unsettled(lexicon: Lexicon, before: Vocabulary, after: Vocabulary, rows: Arr
     affected = np.zeros(len(rows), bool)
     if len(changed):
         affected[Neighbours(changed).of(after.spellings[rows])[0]] = True  # every word is near itself
-        owners, swaps = lexicon.swaps.matches(short(after.keys[rows]))
-        affected[owners[np.isin(keys_of(lexicon.swap_rights[swaps]), keys_of(changed))]] = True
+        owners, confusions = lexicon.confusions.matches(short(after.keys[rows]))
+        affected[owners[np.isin(keys_of(lexicon.confusion_rights[confusions]), keys_of(changed))]] = True
     return affected
 
 
-def chosen(doubts: Doubts, rows: Array) -> Doubts:
-    return Doubts(doubts.keys[rows], at_places(doubts.proposals, rows, np.arange(len(rows))))
+def chosen(flagged: FlaggedWords, rows: Array) -> FlaggedWords:
+    return FlaggedWords(flagged.keys[rows], at_positions(flagged.proposals, rows, np.arange(len(rows))))
 
 
-def joined(parts: Sequence[Doubts]) -> Doubts:
+def joined(parts: Sequence[FlaggedWords]) -> FlaggedWords:
     """The doubts about several sets of words that have none in common."""
     firsts = np.cumsum([0, *(len(part.keys) for part in parts)])
-    proposals = [part._replace(place=part.place + first) for (_, part), first in zip(parts, firsts, strict=False)]
+    proposals = [part._replace(position=part.position + first) for (_, part), first in zip(parts, firsts, strict=False)]
     keys = np.concatenate([np.zeros(0, np.uint64), *(part.keys for part in parts)])
-    return chosen(Doubts(keys, concatenate(proposals)), np.argsort(keys))
+    return chosen(FlaggedWords(keys, concatenate(proposals)), np.argsort(keys))
 
 
-def differing(before: Doubts, after: Doubts) -> Array:
+def differing(before: FlaggedWords, after: FlaggedWords) -> Array:
     """The sorted keys of the words whose proposals are not the same in both."""
 
-    def rows(doubts: Doubts) -> set[tuple[int, bytes, bytes]]:
-        place, _, right, evidence = doubts.proposals
-        return set(zip(doubts.keys[place].tolist(), right.tolist(), map(bytes, evidence), strict=True))
+    def rows(flagged: FlaggedWords) -> set[tuple[int, bytes, bytes]]:
+        position, _, right, evidence = flagged.proposals
+        return set(zip(flagged.keys[position].tolist(), right.tolist(), map(bytes, evidence), strict=True))
 
     return np.array(sorted({key for key, _, _ in rows(before) ^ rows(after)}), np.uint64)

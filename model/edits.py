@@ -105,7 +105,7 @@ def distances(written: Array, right: Array) -> Array:
     return np.asarray(cpdist(written.tolist(), right.tolist(), scorer=OSA.distance, dtype=np.uint8))
 
 
-class Edit(NamedTuple):
+class LetterEdit(NamedTuple):
     """Where two words first differ. Letters are numbered 1 to 26, and 0 is none."""
 
     start: Array
@@ -124,13 +124,13 @@ class Edit(NamedTuple):
         return self.swapped.astype(np.uint8), self.written_letter, self.right_letter, self.before_letter
 
 
-def _letter(letters: Array, places: Array, present: Array | bool = True) -> Array:
-    found = letters.take(np.arange(0, letters.size, LONGEST) + np.minimum(places, LONGEST - 1), mode="clip")
-    numbered: Array = _LETTER_NUMBERS.take(found) * (present & (places >= 0))
+def _letter(letters: Array, positions: Array, present: Array | bool = True) -> Array:
+    found = letters.take(np.arange(0, letters.size, LONGEST) + np.minimum(positions, LONGEST - 1), mode="clip")
+    numbered: Array = _LETTER_NUMBERS.take(found) * (present & (positions >= 0))
     return numbered
 
 
-def describe(written: Array, right: Array) -> Edit:
+def describe(written: Array, right: Array) -> LetterEdit:
     mine, theirs, my_size, their_size = letters_of(written), letters_of(right), lengths_of(written), lengths_of(right)
     start = (mine != theirs).argmax(1)
     shorter = np.minimum(my_size, their_size)
@@ -142,7 +142,7 @@ def describe(written: Array, right: Array) -> Edit:
     written_size, right_size = my_size - start - after, their_size - start - after
     written_letter, right_letter = _letter(mine, start, written_size > 0), _letter(theirs, start, right_size > 0)
     crossed = (written_letter == _letter(theirs, start + 1)) & (right_letter == _letter(mine, start + 1))
-    return Edit(
+    return LetterEdit(
         *(start, after, written_size, right_size),
         *(_letter(mine, start - 1), written_letter, right_letter, _letter(mine, start + written_size)),
         swapped=crossed & (written_size == 2) & (right_size == 2),

@@ -95,27 +95,27 @@ class Surroundings:
         glue = find(GLUE_WORDS, self.distinct_keys) >= 0
         return np.stack([np.ones_like(glue), unknown, foreign, glue], 1).view(np.uint32).ravel()
 
-    def _company(self, place: Array, width: Array) -> Array:
+    def _company(self, position: Array, width: Array) -> Array:
         """How many words are near, and how many of those are unknown, foreign, glue, spaced or capitalised."""
-        near = np.array([place - 1, place + width]) + _OUTWARDS
+        near = np.array([position - 1, position + width]) + _OUTWARDS
         words, style = self.corpus.words.take(near, mode="clip"), self.corpus.style.take(near, axis=0, mode="clip")
         present = words > 0
         for distance in range(1, WINDOW):
             present[distance] &= present[distance - 1]
         by_word = (self._traits.take(words) * present).sum((0, 1), np.uint32).view(np.uint8).reshape(-1, 4)
-        by_place = style[..., Style.GAP_BEFORE] == Gap.SPACE.value, style[..., Style.CASE] != Case.LOWER.value
+        by_position = style[..., Style.GAP_BEFORE] == Gap.SPACE.value, style[..., Style.CASE] != Case.LOWER.value
         company: Array = 2 * np.column_stack(
-            [by_word, *((holds & present).sum((0, 1), np.uint8) for holds in by_place)]
+            [by_word, *((holds & present).sum((0, 1), np.uint8) for holds in by_position)]
         )
         return company
 
     def add_evidence(self, proposals: Proposals) -> None:
         """Fill in the columns that depend on the place."""
-        place, width, right, evidence = proposals
-        end, corpus = place + width - 1, self.corpus
-        sides = [*self.side(place, -1, Style.GAP_BEFORE), *self.side(end, 1, Style.GAP_AFTER)]
+        position, width, right, evidence = proposals
+        end, corpus = position + width - 1, self.corpus
+        sides = [*self.side(position, -1, Style.GAP_BEFORE), *self.side(end, 1, Style.GAP_AFTER)]
         keys = [self.distinct_keys.take(words) for words in sides]
-        written = self.keys[place] * (width > 0), self.keys[end]
+        written = self.keys[position] * (width > 0), self.keys[end]
         first, last = first_and_last(right)
         evidence[:, COLUMNS["written_phrases"]] = self._phrases(keys, *written, width == 2)
         evidence[:, COLUMNS["right_phrases"]] = self._phrases(keys, keys_of(first), keys_of(last), first != right)
@@ -128,8 +128,8 @@ class Surroundings:
             1,
         )
         opens = proposals.opens_site
-        evidence[:, COLUMNS["company"]] = self._company(place[opens], width[opens])[np.cumsum(opens) - 1]
-        style, closing = corpus.style.take(place, axis=0), [Style.TAIL, Style.TRAIL, Style.GAP_AFTER]
+        evidence[:, COLUMNS["company"]] = self._company(position[opens], width[opens])[np.cumsum(opens) - 1]
+        style, closing = corpus.style.take(position, axis=0), [Style.TAIL, Style.TRAIL, Style.GAP_AFTER]
         style[:, closing] = corpus.style.take(end, axis=0)[:, closing]
         evidence[:, COLUMNS["style"]] = style
         evidence[:, COLUMNS["next_letter"].start] = letters_of(corpus.spellings)[corpus.words[end + 1], 0] & 127

@@ -9,17 +9,17 @@ from typomine.model.proposals import Proposals
 from typomine.spans.spellings import Array, distinct, keys_of
 
 
-def windows(place: Array, width: Array) -> Array:
+def windows(position: Array, width: Array) -> Array:
     """The places to the left and to the right of each site, [sites, 2, WINDOW], each ending next to it."""
     away = np.arange(WINDOW, 0, -1)
-    return np.stack([place[:, None] - away, (place + width - 1)[:, None] + away], 1)
+    return np.stack([position[:, None] - away, (position + width - 1)[:, None] + away], 1)
 
 
 def judge_inputs(corpus: Corpus, proposals: Proposals, buckets: int, opens_site: Array) -> dict[str, Array]:
-    place, width, right, evidence = proposals
-    around = windows(place[opens_site], width[opens_site])
+    position, width, right, evidence = proposals
+    around = windows(position[opens_site], width[opens_site])
     sides = corpus.words.take(around, mode="clip")
-    written = corpus.words[np.stack([place, place + width - 1])] * (width > 0)
+    written = corpus.words[np.stack([position, position + width - 1])] * (width > 0)
     spellings = np.concatenate([corpus.spellings[np.append(sides, written)], *first_and_last(right)])
     first, words = distinct(keys_of(spellings))
     return {

@@ -53,10 +53,11 @@ class Lexicon:
     word_steps: Array  # the differences between sorted short keys, which compress better than the keys
     facts: Array  # one row for each word, and a last row of zeros for any other
     targets: Array  # words that may be suggested in any repository
-    swap_keys: Array  # sorted short keys of none, one or two written words
-    swap_rights: Array  # what may have been meant instead: none, one or two words
-    swap_fixes: Array  # repositories that made this fix, in `steps`
-    swap_priors: Array  # minus the logarithm of the chance of this slip, times PRIOR_SCALE
+    # The confusion sets, as four columns with a row for each pair of written and meant words.
+    confusion_keys: Array  # sorted short keys of none, one or two written words
+    confusion_rights: Array  # what may have been meant instead: none, one or two words
+    confusion_fixes: Array  # repositories that made this fix, in `steps`
+    confusion_priors: Array  # minus the logarithm of the chance of this slip, times PRIOR_SCALE
     edits: Array  # how often people make each edit, in `steps`
     prose_words: Array  # how many words the phrases were counted in
     phrases: Array
@@ -66,8 +67,8 @@ class Lexicon:
         return KeyIndex(np.cumsum(self.word_steps, dtype=np.uint32))
 
     @cached_property
-    def swaps(self) -> KeyIndex:
-        return KeyIndex(self.swap_keys)
+    def confusions(self) -> KeyIndex:
+        return KeyIndex(self.confusion_keys)
 
     @cached_property
     def neighbours(self) -> Neighbours:
@@ -75,18 +76,24 @@ class Lexicon:
 
     def indexed(self) -> "Lexicon":
         """Build the indexes now rather than at their first use."""
-        _ = self.words, self.swaps, self.neighbours
+        _ = self.words, self.confusions, self.neighbours
         return self
 
     def facts_of(self, keys: Array) -> Array:
         return self.facts.take(self.words.find(short(keys)), axis=0)
 
     def save(self, folder: Path) -> None:
-        tables = {field.name: getattr(self, field.name) for field in fields(self)}
+        tables = {_stored_name(field.name): getattr(self, field.name) for field in fields(self)}
         np.save(folder / PHRASES_FILE, tables.pop("phrases"))
         np.savez_compressed(folder / TABLES_FILE, **tables)
 
     @classmethod
     def load(cls, folder: Path) -> "Lexicon":
         with np.load(folder / TABLES_FILE) as tables:
-            return cls(**tables, phrases=np.asarray(np.load(folder / PHRASES_FILE, mmap_mode="r")))
+            stored = {field.name: tables[_stored_name(field.name)] for field in fields(cls) if field.name != "phrases"}
+        return cls(**stored, phrases=np.asarray(np.load(folder / PHRASES_FILE, mmap_mode="r")))
+
+
+def _stored_name(field: str) -> str:
+    """What lexicon.npz calls a table."""
+    return field.replace("confusion_", "swap_")

@@ -79,12 +79,12 @@ def _near_words(lexicon: Lexicon, vocabulary: Vocabulary, rows: Array) -> tuple[
 def propose_spellings(lexicon: Lexicon, vocabulary: Vocabulary, rows: Array) -> Proposals:
     """Proposals for some rows of a vocabulary, each of which is their `place`."""
     written = vocabulary.spellings[rows]
-    known_owner, swaps = lexicon.swaps.matches(short(vocabulary.keys[rows]))
+    known_owner, confusions = lexicon.confusions.matches(short(vocabulary.keys[rows]))
     near_owner, near = _near_words(lexicon, vocabulary, rows)
     parts, split_owner, splits = _cuts(lexicon, written)
     owner = np.concatenate([known_owner, near_owner, split_owner])
-    right = np.concatenate([lexicon.swap_rights[swaps], near, splits])
-    fixes = np.append(lexicon.swap_fixes[swaps], np.zeros(len(near) + len(splits), lexicon.swap_fixes.dtype))
+    right = np.concatenate([lexicon.confusion_rights[confusions], near, splits])
+    fixes = np.append(lexicon.confusion_fixes[confusions], np.zeros(len(near) + len(splits), lexicon.confusion_fixes.dtype))
 
     right_keys = keys_of(right)
     once, _ = distinct(combine(right_keys, vocabulary.keys[rows[owner]]) + vocabulary.scopes[rows[owner]].astype("u8"))
@@ -107,8 +107,8 @@ def propose_spellings(lexicon: Lexicon, vocabulary: Vocabulary, rows: Array) -> 
     return Proposals(rows[owner], np.ones(len(owner), np.int8), right, evidence)
 
 
-def at_places(proposals: Proposals, words: Array, places: Array) -> Proposals:
+def at_positions(proposals: Proposals, words: Array, positions: Array) -> Proposals:
     """Copy the proposals for each of `words` to the place where it stands. `proposals.place` must be sorted."""
-    first = np.searchsorted(proposals.place, words)
-    owner, rows = ranges(first, np.searchsorted(proposals.place, words, "right") - first)
-    return proposals.take(rows)._replace(place=places[owner])
+    first = np.searchsorted(proposals.position, words)
+    owner, rows = ranges(first, np.searchsorted(proposals.position, words, "right") - first)
+    return proposals.take(rows)._replace(position=positions[owner])

@@ -107,8 +107,8 @@ class Tower(nn.Module):
     def forward(self, words: Tensor, style: Tensor, *, last_only: bool = False) -> Tensor:
         is_word = style[..., Style.SPAN] < STYLE_VALUES - 1
         length = words.shape[1]
-        place = torch.arange(length, device=words.device)
-        distance = place[:, None] - place
+        position = torch.arange(length, device=words.device)
+        distance = position[:, None] - position
         slopes = 2.0 ** -torch.arange(self.heads, device=words.device).mul(1.5)  # ALiBi: nearer words weigh more
         paragraph = (~is_word).long().cumsum(1)
         hidden = (paragraph[:, :, None] != paragraph[:, None]) | (distance < 0)
@@ -163,6 +163,7 @@ class TypomineModel(PreTrainedModel):
         self.hole = feed_forward(2 * config.hidden_size, 2 * config.hidden_size, config.word_size)
         self.filler = nn.Linear(config.word_size, config.word_size)
         self.screen = Screen(config)
+        # The judge's head. Stored weights go by these names: `place` reads the context, and `verdict` gives the logit.
         self.evidence = EvidenceEncoder(config.judge_size)
         self.place = nn.Linear(2 * config.hidden_size + config.word_size, config.judge_size)
         self.change = nn.Linear(2 * config.word_size, config.judge_size)

@@ -46,25 +46,25 @@ class _PairOdds:
         return score
 
 
-def gains(surroundings: Surroundings, place: Array, width: Array, site: Array, swaps: Array) -> Array:
+def gains(surroundings: Surroundings, position: Array, width: Array, site: Array, confusions: Array) -> Array:
     """The log-odds of each swap against what is written at its site, which indexes `place` and `width`."""
     lexicon, odds, words = surroundings.lexicon, _PairOdds(surroundings.lexicon), surroundings.corpus.words
-    terms, end = odds.terms(surroundings.distinct_keys, surroundings.facts), place + width - 1
-    sides = surroundings.side(place, -1, Style.GAP_BEFORE)[0], surroundings.side(end, 1, Style.GAP_AFTER)[0]
-    left, right, first, last = (terms.take(at.astype(np.intp)) for at in (*sides, words.take(place), words.take(end)))
+    terms, end = odds.terms(surroundings.distinct_keys, surroundings.facts), position + width - 1
+    sides = surroundings.side(position, -1, Style.GAP_BEFORE)[0], surroundings.side(end, 1, Style.GAP_AFTER)[0]
+    left, right, first, last = (terms.take(at.astype(np.intp)) for at in (*sides, words.take(position), words.take(end)))
     as_written = odds.fit(left, first, last, right, width == 0, width == 2)
 
-    is_used, row_of = np.zeros(len(lexicon.swap_keys), bool), np.empty(len(lexicon.swap_keys), np.intp)
-    is_used[swaps] = True
+    is_used, row_of = np.zeros(len(lexicon.confusion_keys), bool), np.empty(len(lexicon.confusion_keys), np.intp)
+    is_used[confusions] = True
     used = np.flatnonzero(is_used)
     row_of[used] = np.arange(len(used))
-    halves = map(keys_of, first_and_last(lexicon.swap_rights.take(used)))
+    halves = map(keys_of, first_and_last(lexicon.confusion_rights.take(used)))
     firsts, lasts = (odds.terms(keys, lexicon.facts_of(keys)) for keys in halves)
-    gained = np.empty(len(swaps), np.float32)
-    for start in range(0, len(swaps), _AT_ONCE):
-        at, rows = site[start : start + _AT_ONCE], row_of.take(swaps[start : start + _AT_ONCE])
+    gained = np.empty(len(confusions), np.float32)
+    for start in range(0, len(confusions), _AT_ONCE):
+        at, rows = site[start : start + _AT_ONCE], row_of.take(confusions[start : start + _AT_ONCE])
         first, last = firsts.take(rows), lasts.take(rows)
         fit = odds.fit(left.take(at), first, last, right.take(at), first.keys == 0, first.keys != last.keys)
         gained[start : start + _AT_ONCE] = fit - as_written.take(at)
-    gained -= lexicon.swap_priors.take(swaps) / np.float32(PRIOR_SCALE)
+    gained -= lexicon.confusion_priors.take(confusions) / np.float32(PRIOR_SCALE)
     return gained

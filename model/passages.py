@@ -33,11 +33,11 @@ class Passages:
     def stretch(self, start: int, end: int) -> Corpus:
         return self.corpus._replace(words=self.corpus.words[start:end], style=self.corpus.style[start:end])
 
-    def places(self, place: Array, width: Array) -> tuple[Array, Array, Array]:
+    def locate(self, position: Array, width: Array) -> tuple[Array, Array, Array]:
         """For sites of the corpus: the passage, and where in it the site starts and ends."""
-        words, word = self.reading.words, self._origins[place]
-        passage, starts, _ = words.places(word)
-        return passage, starts, np.where(width > 0, words.places(word + (width > 1))[2], starts)
+        words, word = self.reading.words, self._origins[position]
+        passage, starts, _ = words.locate(word)
+        return passage, starts, np.where(width > 0, words.locate(word + (width > 1))[2], starts)
 
 
 def sentences_of(layouts: Sequence[Layout]) -> Passages:
@@ -52,10 +52,10 @@ def sentences_of(layouts: Sequence[Layout]) -> Passages:
     return Passages(keys, documents, starts)
 
 
-def around_words(layouts: Sequence[Layout], doubted: Array) -> tuple[Passages, Array, Array]:
+def around_words(layouts: Sequence[Layout], occurrences: Array) -> tuple[Passages, Array, Array]:
     """The paragraph of each doubted word that is not skipped, with the word's offset in it and its row of doubts."""
     keys, documents, starts = [], [], []
-    for document, start, end, row in doubted.tolist():
+    for document, start, end, row in occurrences.tolist():
         layout = layouts[document]
         first, last, span = layout.at(start)
         if span is not Span.DATA and not is_skipped(layout.text, start, end, span):

@@ -51,13 +51,13 @@ COLUMNS = {
     for (name, width), end in zip(_WIDTHS.items(), accumulate(_WIDTHS.values()), strict=True)
 }
 AMOUNTS, CATEGORIES = sum(_AMOUNTS.values()), sum(_CATEGORIES.values())
-ABOUT_THE_PLACE = slice(COLUMNS["written_phrases"].start, COLUMNS["next_letter"].stop)
+CONTEXT_COLUMNS = slice(COLUMNS["written_phrases"].start, COLUMNS["next_letter"].stop)
 
 
 class Proposals(NamedTuple):
     """Rows that each would replace `width` words at `place` with `right`. Rows of one site lie together."""
 
-    place: Array  # in a corpus, or among the words asked about while no place is known
+    position: Array  # in a corpus, or among the words asked about while no place is known
     width: Array
     right: Array  # none, one or two words
     evidence: Array
@@ -73,7 +73,7 @@ class Proposals(NamedTuple):
 
     @property
     def opens_site(self) -> Array:
-        return opens_run(self.place) | opens_run(self.width)
+        return opens_run(self.position) | opens_run(self.width)
 
     def take(self, rows: Array) -> "Proposals":
         return Proposals(*(column.take(rows, axis=0) for column in self))

@@ -14,7 +14,7 @@ RECORD_FILE = "training.json"
 def write_record(file: Path, repositories: list[str], **details: Any) -> None:
     record = {"format": FORMAT_VERSION, **details, "repositories": sorted(set(repositories))}
     with replacing_file(file) as unfinished:
-        unfinished.write_text(json.dumps(record, indent=2) + "\n")
+        unfinished.write(f"{json.dumps(record, indent=2)}\n".encode())
 
 
 def read_record(file: Path) -> dict[str, Any]:

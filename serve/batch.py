@@ -35,7 +35,7 @@ class Outcome:
     error: str | None = None
 
 
-class Batch:
+class BatchScan:
     """Workers send their results back, so a cluster needs no shared folder. A record in `done/` is written last."""
 
     def __init__(self, out: Path, options: ScanOptions, format: Format) -> None:

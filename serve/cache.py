@@ -9,6 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 
 import platformdirs
+from typomine.data_pipeline.replacing import UNFINISHED_SUFFIX, replacing_file
 
 from typomine.model.detector import SHIPPED
 from typomine.serve.cache_format import read_tree, write_tree
@@ -17,8 +18,8 @@ from typomine.serve.engine_tree import Tree
 MOST_BYTES = 2**30
 MOST_ENTRIES = 200
 ABANDONED_SECONDS = 3600
-_PACKAGE = Path(__file__).parents[1]
-_CODE = ("spans/*.py", "model/*.py", "serve/*.py", "data_pipeline/corpus.py")
+_PACKAGE = Path(__file__).parents[2]
+_CODE = ("spans/**/*.py", "model/**/*.py", "scan/incremental/**/*.py", "repositories/files.py")
 _LIBRARIES = ("numpy", "onnxruntime", "rapidfuzz")
 
 
@@ -46,17 +47,13 @@ class Entry:
 
     def save(self, tree: Tree) -> None:
         folder = self._path.parent
-        unfinished = folder / f"{os.urandom(16).hex()}.part"
         with suppress(OSError):
             folder.mkdir(0o700, parents=True, exist_ok=True)  # it holds words of private code
             (folder / ".gitignore").write_text("*\n")  # some CI systems keep caches inside the checkout
-            try:
-                with unfinished.open("xb") as file:
-                    write_tree(file, self._version, tree)
-                if unfinished.stat().st_size <= MOST_BYTES:
-                    unfinished.replace(self._path)
-            finally:
-                unfinished.unlink(missing_ok=True)
+            with replacing_file(self._path) as file:
+                write_tree(file, self._version, tree)
+                if file.tell() > MOST_BYTES:
+                    file.truncate(0)  # keeping it would push out every other entry; an empty one reads as none
             _prune(folder)
 
 
@@ -78,7 +75,7 @@ def _prune(folder: Path) -> None:
             status = path.stat()
             if path.suffix == ".zip":
                 entries.append((status.st_mtime_ns, status.st_size, path))
-            elif path.suffix == ".part" and status.st_mtime < time.time() - ABANDONED_SECONDS:
+            elif path.suffix == UNFINISHED_SUFFIX and status.st_mtime < time.time() - ABANDONED_SECONDS:
                 path.unlink()
     total = 0
     for count, (_, size, path) in enumerate(sorted(entries, reverse=True), 1):

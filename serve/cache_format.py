@@ -9,7 +9,7 @@ from zipfile import ZipFile
 
 import numpy as np
 
-from typomine.model.detector import Doubts
+from typomine.model.detector import FlaggedWords
 from typomine.model.findings import Finding
 from typomine.model.proposals import Proposals
 from typomine.serve.engine_survey import SIGHTING, TALLY, File, Survey
@@ -21,7 +21,7 @@ _FIELDS = [field.name for field in fields(Finding)]
 
 
 def _tables(tree: Tree) -> list[Array]:
-    return [*tree.usage, tree.doubts.keys, *tree.doubts.proposals]
+    return [*tree.usage, tree.flagged.keys, *tree.flagged.proposals]
 
 
 def write_tree(file: IO[bytes], version: str, tree: Tree) -> None:
@@ -41,7 +41,7 @@ def read_tree(file: IO[bytes], version: str) -> Tree:
         if archive.read("version").decode() != version:
             return Tree()
         members: Iterator[bytes] = (archive.read(str(number)) for number in range(len(archive.filelist)))
-        keys, spellings, counts, doubted, *proposals = (
+        keys, spellings, counts, occurrences, *proposals = (
             np.frombuffer(next(members), empty.dtype).reshape(-1, *empty.shape[1:]) for empty in _tables(Tree())
         )
         surveys = [
@@ -51,7 +51,7 @@ def read_tree(file: IO[bytes], version: str) -> Tree:
             for files in json.loads(archive.read("files"))
         ]
         findings = {path: [*map(_finding, found)] for path, found in json.loads(archive.read("findings")).items()}
-    return Tree(surveys, Usage(keys, spellings, counts), Doubts(doubted, Proposals(*proposals)), findings)
+    return Tree(surveys, Usage(keys, spellings, counts), FlaggedWords(occurrences, Proposals(*proposals)), findings)
 
 
 def _finding(values: list[Any]) -> Finding:

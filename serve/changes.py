@@ -11,36 +11,33 @@ from pathlib import Path
 
 from typomine.data_pipeline.gitcli import run_git
 from typomine.errors import TypomineError
-from typomine.model.findings import Finding
+from typomine.repositories.diffs import parse_diff
 
-# Spelled out so that no setting of the user's changes the output. With other signs before the lines of a hunk, no
-# line of a file can pass for a header.
+# Spelled out so that no setting of the user's changes the output.
 _DIFF = (
     *("-c", "core.quotePath=true", "diff", "--unified=0", "--inter-hunk-context=0", "--text", "--find-renames"),
     *("--no-color", "--no-ext-diff", "--no-textconv", "--no-relative", "--ignore-submodules", "--diff-filter=d"),
-    *("--no-prefix", "--output-indicator-new=>", "--output-indicator-old=<"),
+    *("--src-prefix=a/", "--dst-prefix=b/"),
 )
-_HEADER = re.compile(rb'^\+\+\+ "?(?P<path>.*?)"?\t?$|^@@ -\S+ \+(?P<first>\d+)(?:,(?P<count>\d+))? @@', re.MULTILINE)
 
 
 @dataclass
-class Changes:
+class ChangedLines:
     root: Path
     edges: dict[str, list[int]] = field(default_factory=dict)  # by absolute path: a first line, one past a last, …
     unstaged: set[str] = field(default_factory=set)  # files whose staged content is not what is on disk
 
-    def touch(self, absolute: str, finding: Finding) -> bool:
-        lines = (finding.line, finding.line + finding.word.count("\n"))
+    def touch(self, absolute: str, *lines: int) -> bool:
         return any(bisect_right(self.edges[absolute], line) % 2 for line in lines)
 
     def staged_content(self, absolute: str) -> bytes:
         return _git(self.root)("cat-file", "blob", f":0:{Path(absolute).relative_to(self.root).as_posix()}")
 
 
-def changed_lines(folder: Path, since: str | None) -> Changes:
+def changed_lines(folder: Path, since: str | None) -> ChangedLines:
     """What is staged or, given a revision, all that the work tree has gained since it parted from that revision."""
     try:
-        changes = Changes(Path(os.fsdecode(_git(folder)("rev-parse", "--show-toplevel").rstrip(b"\n"))))
+        changes = ChangedLines(Path(os.fsdecode(_git(folder)("rev-parse", "--show-toplevel").rstrip(b"\n"))))
         git = _git(changes.root)
         if since is None:
             _add_hunks(changes, git(*_DIFF, "--cached"))
@@ -69,14 +66,11 @@ def _fork_point(git: Callable[..., bytes], revision: str) -> str:
         ) from error
 
 
-def _add_hunks(changes: Changes, diff: bytes) -> None:
-    edges: list[int] = []
-    for header in _HEADER.finditer(diff):
-        if header["path"] is not None:
-            name = os.fsdecode(codecs.decode(header["path"], "unicode_escape").encode("latin-1"))
-            edges = changes.edges.setdefault((changes.root / name).as_posix(), [])
-        else:
-            edges += int(header["first"]), int(header["first"]) + int(header["count"] or 1)
+def _add_hunks(changes: ChangedLines, diff: bytes) -> None:
+    for file in parse_diff(diff.decode(errors="surrogateescape")):
+        edges = changes.edges.setdefault((changes.root / file.new_path).as_posix(), [])
+        for hunk in file.hunks:
+            edges += hunk.new_line, hunk.new_line + hunk.new.count("\n")
 
 
 def _paths(root: Path, listing: bytes) -> set[str]:

@@ -94,6 +94,6 @@ def survey(lexicon: Lexicon, contents: Sequence[tuple[File, bytes]]) -> tuple[Su
 
     rare = np.flatnonzero(possible_suspects(lexicon, usage).take(rows))
     sightings = np.empty(len(rare), SIGHTING)
-    sightings["file"], sightings["start"], ends = words.places(rare)
+    sightings["file"], sightings["start"], ends = words.locate(rare)
     sightings["row"], sightings["length"] = rows[rare], ends - sightings["start"]
     return Survey([file for file, _ in contents], tally, sightings), usage

@@ -8,7 +8,7 @@ import numpy as np
 
 from typomine.model import doubting
 from typomine.model.checker import Checker
-from typomine.model.detector import WORDS_PER_CALL, Doubts
+from typomine.model.detector import WORDS_PER_CALL, FlaggedWords
 from typomine.model.findings import Finding
 from typomine.model.index import KeyIndex
 from typomine.model.misspellings import suspects
@@ -28,7 +28,7 @@ SURVEY_SHARE = 0.2  # of the work, for the progress shown
 class Tree:
     surveys: list[Survey] = field(default_factory=list)
     usage: Usage = field(default_factory=lambda: merge([]))
-    doubts: Doubts = field(default_factory=lambda: doubting.joined([]))
+    flagged: FlaggedWords = field(default_factory=lambda: doubting.joined([]))
     findings: dict[str, list[Finding]] = field(default_factory=dict)  # of the files that have any
 
     @property
@@ -38,7 +38,7 @@ class Tree:
 
 class _Job(NamedTuple):
     file: File
-    doubted: Array  # the start, end and row in the doubts of each doubtful word
+    occurrences: Array  # the start, end and row in the doubts of each doubtful word
 
 
 @dataclass
@@ -57,13 +57,13 @@ class Updater:
         if files == known:
             return old
         surveys, usage = self._surveyed(old, files)
-        doubts, revised = self._screened(old, usage)
-        indexes = KeyIndex(doubts.keys), KeyIndex(revised)
+        flagged, revised = self._screened(old, usage)
+        indexes = KeyIndex(flagged.keys), KeyIndex(revised)
         jobs = [job for batch in surveys for job in _jobs(batch, known, *indexes)]
         findings = {path: found for path, found in old.findings.items() if path in files}
         findings |= dict.fromkeys((job.file.path for job in jobs), [])  # noqa: RUF024 (none is ever added to)
-        findings |= self._judged([job for job in jobs if len(job.doubted) or not self.quick], doubts)
-        return Tree(surveys, usage, doubts, {path: found for path, found in findings.items() if found})
+        findings |= self._judged([job for job in jobs if len(job.occurrences) or not self.quick], flagged)
+        return Tree(surveys, usage, flagged, {path: found for path, found in findings.items() if found})
 
     def _surveyed(self, old: Tree, files: dict[str, File]) -> tuple[list[Survey], Usage]:
         """A batch is counted again if any of its files has changed, or if it is small, so that crumbs get swept up."""
@@ -90,45 +90,45 @@ class Updater:
             self.progress(SURVEY_SHARE * cut.stop / len(waiting))
         return surveys, merge(parts)
 
-    def _screened(self, old: Tree, usage: Usage) -> tuple[Doubts, Array]:
+    def _screened(self, old: Tree, usage: Usage) -> tuple[FlaggedWords, Array]:
         """The doubts, and the keys of the words about which they are not what they were."""
         detector, vocabulary = self.checker.detector, Vocabulary(usage)
         rows = suspects(detector.lexicon, vocabulary)
-        unsettled = doubting.unsettled(detector.lexicon, Vocabulary(old.usage), vocabulary, rows)
-        settled = find(vocabulary.index.keys[rows[~unsettled]], old.doubts.keys) >= 0
-        kept, dropped = (doubting.chosen(old.doubts, np.flatnonzero(flags)) for flags in (settled, ~settled))
-        rows = rows[unsettled]
+        stale = doubting.stale(detector.lexicon, Vocabulary(old.usage), vocabulary, rows)
+        settled = find(vocabulary.index.keys[rows[~stale]], old.flagged.keys) >= 0
+        kept, dropped = (doubting.chosen(old.flagged, np.flatnonzero(flags)) for flags in (settled, ~settled))
+        rows = rows[stale]
         shares = [rows[first : first + WORDS_PER_CALL] for first in range(0, len(rows), WORDS_PER_CALL)]
         # The first share builds the index of the tree's own words, which the workers then inherit.
-        parts = [detector.doubts(vocabulary, share) for share in shares[:1]]
-        parts += in_parallel(lambda share: detector.doubts(vocabulary, share), shares[1:], self.workers)
+        parts = [detector.flag_words(vocabulary, share) for share in shares[:1]]
+        parts += in_parallel(lambda share: detector.flag_words(vocabulary, share), shares[1:], self.workers)
         fresh = doubting.joined(parts)
         return doubting.joined([kept, fresh]), doubting.differing(dropped, fresh) if old.surveys else fresh.keys
 
-    def _judged(self, jobs: list[_Job], doubts: Doubts) -> Iterator[tuple[str, list[Finding]]]:
+    def _judged(self, jobs: list[_Job], flagged: FlaggedWords) -> Iterator[tuple[str, list[Finding]]]:
         # Large batches spread the cost of each call, and several for each worker let all finish together.
         share = sum(job.file.size for job in jobs) / (4 * self.workers)
         least, most = (engine_survey.BATCH_BYTES * factor for factor in JUDGED_BATCH_FACTORS)
         batches = batches_of([job.file for job in jobs], min(max(share, least), most))
-        results = in_parallel(lambda cut: self._judge(jobs[cut], doubts), batches, self.workers)
+        results = in_parallel(lambda cut: self._judge(jobs[cut], flagged), batches, self.workers)
         for cut, (found, disturbed) in zip(batches, results, strict=True):
             self.disturbed += disturbed
             self.progress(SURVEY_SHARE + (1 - SURVEY_SHARE) * cut.stop / len(jobs))
             yield from zip((job.file.path for job in jobs[cut]), found, strict=True)
 
-    def _judge(self, jobs: list[_Job], doubts: Doubts) -> tuple[list[list[Finding]], list[File]]:
-        documents, doubted, disturbed = [], [], []
+    def _judge(self, jobs: list[_Job], flagged: FlaggedWords) -> tuple[list[list[Finding]], list[File]]:
+        documents, occurrences, disturbed = [], [], []
         for job in jobs:
             content = read(job.file)
             if content[0].digest != job.file.digest:
                 batch, _ = survey(self.checker.detector.lexicon, [content])
-                [job] = _jobs(batch, {}, KeyIndex(doubts.keys), KeyIndex(doubts.keys))
+                [job] = _jobs(batch, {}, KeyIndex(flagged.keys), KeyIndex(flagged.keys))
                 disturbed.append(job.file)
             documents.append(document_of(*content))
-            doubted.append(job.doubted)
-        numbers = np.repeat(np.arange(len(jobs)), list(map(len, doubted)))
-        places = np.column_stack([numbers, np.concatenate(doubted)])
-        return self.checker.check_in_tree(documents, places, doubts, self.min_confidence, self.quick), disturbed
+            occurrences.append(job.occurrences)
+        numbers = np.repeat(np.arange(len(jobs)), list(map(len, occurrences)))
+        located = np.column_stack([numbers, np.concatenate(occurrences)])
+        return self.checker.check_in_tree(documents, located, flagged, self.min_confidence, self.quick), disturbed
 
 
 def _recognised(file: File, known: File | None) -> File:
@@ -142,7 +142,7 @@ def _same(file: File, other: File | None) -> bool:
     return other is not None and file.digest == other.digest
 
 
-def _jobs(batch: Survey, known: dict[str, File], doubted_words: KeyIndex, revised: KeyIndex) -> list[_Job]:
+def _jobs(batch: Survey, known: dict[str, File], flagged_words: KeyIndex, revised: KeyIndex) -> list[_Job]:
     """The files of a batch that are new, have changed, or use a word whose doubts were revised."""
     keys, sightings = scoped(batch.tally["key"], np.zeros(1, int)), batch.sightings
     due = {number for number, file in enumerate(batch.files) if not _same(file, known.get(file.path))}
@@ -150,8 +150,8 @@ def _jobs(batch: Survey, known: dict[str, File], doubted_words: KeyIndex, revise
         due.update(sightings["file"][(revised.find(keys) >= 0)[sightings["row"]]].tolist())
     if not due:
         return []
-    rows = doubted_words.find(keys)[sightings["row"]]
+    rows = flagged_words.find(keys)[sightings["row"]]
     rows, sightings = rows[rows >= 0], sightings[rows >= 0]
-    doubted = np.stack([sightings["start"], sightings["start"] + sightings["length"], rows], 1)
+    occurrences = np.stack([sightings["start"], sightings["start"] + sightings["length"], rows], 1)
     edges = np.searchsorted(sightings["file"], np.arange(len(batch.files) + 1)).tolist()
-    return [_Job(batch.files[number], doubted[edges[number] : edges[number + 1]]) for number in sorted(due)]
+    return [_Job(batch.files[number], occurrences[edges[number] : edges[number + 1]]) for number in sorted(due)]

@@ -13,7 +13,8 @@ _work: Callable[[Any], Any]  # set in each forked worker
 
 
 def cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    """Those that this process may use. Python 3.12, which GPU images have, lacks `process_cpu_count`."""
+    return getattr(os, "process_cpu_count", os.cpu_count)() or 1
 
 
 def keep_freed_memory() -> None:

@@ -73,34 +73,3 @@ def stamp(path: str) -> Stamp | None:
     return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
 
 
-def write_atomically(path: Path, data: bytes, unchanged_since: Stamp | None = None) -> None:
-    """Create or replace a file in one step, keeping its mode and owner. A symbolic link is refused."""
-    temporary = path.with_name(f".typomine-{os.urandom(8).hex()}.tmp")
-    try:
-        if path.is_symlink():
-            raise TypomineError("it is a symbolic link")
-        if path.exists() and not (path.is_file() and os.access(path, os.W_OK)):
-            raise TypomineError("it is not a writable file")
-        try:
-            with temporary.open("xb") as file:
-                if path.exists():
-                    _copy_metadata(path, temporary)
-                file.write(data)
-                file.flush()
-                os.fsync(file.fileno())
-            if unchanged_since is not None and stamp(str(path)) != unchanged_since:
-                raise TypomineError("it changed after it was read")
-            temporary.replace(path)
-        finally:
-            temporary.unlink(missing_ok=True)
-    except OSError as error:
-        raise TypomineError(reason(error)) from error
-
-
-def _copy_metadata(source: Path, target: Path) -> None:
-    if hasattr(os, "chown"):
-        status = source.stat()
-        with suppress(PermissionError):  # only root may give a file away
-            os.chown(target, status.st_uid, status.st_gid)
-    shutil.copystat(source, target)
-    os.utime(target)  # build tools must see the change

@@ -17,7 +17,7 @@ from typomine.serve.results import Excerpt, FileFindings, Report
 from typomine.serve.settings.own import WORDS_FILE
 
 
-def review(report: Report) -> list[Finding]:
+def ask_about_each(report: Report) -> list[Finding]:
     """Apply what the user accepts and return it. Each file is written as soon as its last question is answered."""
     session = _Session(report.project / WORDS_FILE)
     applied = fix_files(report, session.choose)

@@ -15,13 +15,13 @@ from typomine.serve.files import SIZE_LIMIT, TOO_LARGE, Stamp, is_binary, read_t
 from typomine.serve.results import Excerpt, FileFindings, Problem, Report
 from typomine.serve.settings.globs import GitignoreGlobs
 from typomine.serve.settings.own import checked_spans
-from typomine.serve.settings.patterns import Budget
+from typomine.serve.settings.patterns import RegexQuota
 from typomine.serve.settings.rules import Allowance, Settings
 from typomine.serve.walk import Target, Walker, absolute
 from typomine.spans.decoding import decode
 
 if TYPE_CHECKING:
-    from typomine.serve.changes import Changes
+    from typomine.serve.changes import ChangedLines
 
 STDIN = "-"
 
@@ -110,12 +110,12 @@ class _Scan:
     def __init__(self, folder: Path, options: ScanOptions, walks: bool) -> None:
         if not 0 <= (options.engine.min_confidence or 0) <= 1:
             raise TypomineError(f"the minimum confidence must be from 0 to 1, not {options.engine.min_confidence}")
-        budget = Budget()
-        overrides = _overrides(options, folder, budget)
+        quota = RegexQuota()
+        overrides = _overrides(options, folder, quota)
         self.folder = folder
         self.options = options
-        self.changes: Changes | None = None
-        self.walker = Walker(overrides, budget, isolated=options.isolated, top=options.top, walks=walks)
+        self.changes: ChangedLines | None = None
+        self.walker = Walker(overrides, quota, isolated=options.isolated, top=options.top, walks=walks)
         common = self.walker.folder(folder)
         self.baseline = common.settings.baseline if options.use_baseline else None
         quick = options.engine.quick or bool(common.settings.quick)
@@ -159,7 +159,7 @@ class _Scan:
 
     def _add(self, target: Target, text: str, found: list[Finding], at: Stamp | None, content: bytes | None) -> None:
         if self.changes:
-            found = [finding for finding in found if self.changes.touch(target.absolute, finding)]
+            found = [finding for finding in found if self.changes.touch(target.absolute, finding.line)]
         if kept := target.settings.keep(target.absolute.rpartition("/")[2], text, found):
             excerpts = [Excerpt.of(text, finding) for finding in kept]
             self.report.files.append(FileFindings(target.path, target.absolute, excerpts, at, content))
@@ -177,12 +177,12 @@ def _text_checked(path: str, findings: list[Finding]) -> str:
     return text
 
 
-def _overrides(options: ScanOptions, folder: Path, budget: Budget) -> Settings:
+def _overrides(options: ScanOptions, folder: Path, quota: RegexQuota) -> Settings:
     # Patterns start from the current folder, unless the scan is of somewhere else.
     base = (Path.cwd() if folder.is_relative_to(Path.cwd()) and not options.top else folder).as_posix()
     globs = [glob.removeprefix(".") if glob.startswith("./") else glob for glob in options.exclude]
     return Settings(
-        excludes=(GitignoreGlobs(globs, base.rstrip("/") + "/", "--exclude", budget),) if globs else (),
+        excludes=(GitignoreGlobs(globs, base.rstrip("/") + "/", "--exclude", quota),) if globs else (),
         allowances=(Allowance(words=frozenset(options.words)),) if options.words else (),
         word_lists=frozenset(absolute(str(path)).as_posix() for path in [*options.outputs, options.baseline] if path),
         hidden=options.hidden,

@@ -14,7 +14,7 @@ from typomine.serve.results import Problem
 from typomine.serve.settings import loading
 from typomine.serve.settings.folder import SettingsFolder
 from typomine.serve.settings.globs import GitignoreGlobs
-from typomine.serve.settings.patterns import Budget
+from typomine.serve.settings.patterns import RegexQuota
 from typomine.serve.settings.rules import Settings
 
 _NEVER_ENTERED = frozenset((".git", ".hg", ".svn", ".bzr", ".jj"))
@@ -38,8 +38,8 @@ class Folder:
 
     def ignored(self, path: str, name: str, is_folder: bool) -> bool:
         for globs in self.ignores:
-            if (verdict := globs.verdict(path, name, is_folder)) is not None:
-                return verdict
+            if (excluded := globs.excludes(path, name, is_folder)) is not None:
+                return excluded
         return False
 
 
@@ -52,7 +52,7 @@ class Walker:
     def __init__(
         self,
         overrides: Settings,
-        budget: Budget,
+        quota: RegexQuota,
         *,
         isolated: bool = False,
         top: Path | None = None,
@@ -62,7 +62,7 @@ class Walker:
         self.warnings: list[str] = []
         self.excluded: list[str] = []  # arguments that the settings leave out
         self._overrides = overrides
-        self._budget = budget
+        self._quota = quota
         self._isolated = isolated
         self._top = top
         self._walks = walks
@@ -160,11 +160,11 @@ class Walker:
         for name in ignore_files if self._walks else ():
             if Path(base + name) == Path(os.path.realpath(base + name)):  # git does not follow a link here either
                 with suppress(TypomineError):
-                    ignores = (GitignoreGlobs(read_text(base + name).split("\n"), base, name, self._budget), *ignores)
+                    ignores = (GitignoreGlobs(read_text(base + name).split("\n"), base, name, self._quota), *ignores)
         settings = above.settings
         if not self._isolated and not above.excluded and not loading.FILES.isdisjoint(names):
             try:
-                found = loading.load(SettingsFolder(base, names, project or base, self._budget, self.warnings.append))
+                found = loading.load(SettingsFolder(base, names, project or base, self._quota, self.warnings.append))
                 settings = settings.extended([*found, self._overrides.single_values()])
             except TypomineError as error:
                 if strict:

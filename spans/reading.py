@@ -64,8 +64,8 @@ def read(texts: Sequence[str], spans: Sequence[int]) -> Reading:
     sizes = gap_ends - gap_starts
     lines = np.bincount(np.searchsorted(starts, np.flatnonzero(characters == NEWLINE)), minlength=len(sizes))
     tail, trail, lead, head = (
-        _CHARACTER_CLASS.take(characters.take(place, mode="clip")) * (sizes >= needed)
-        for place, needed in ((gap_starts, 1), (gap_starts + 1, 2), (gap_ends - 2, 2), (gap_ends - 1, 1))
+        _CHARACTER_CLASS.take(characters.take(at, mode="clip")) * (sizes >= needed)
+        for at, needed in ((gap_starts, 1), (gap_starts + 1, 2), (gap_ends - 2, 2), (gap_ends - 1, 1))
     )
     wrapped = (lines == 1) & (tail == SPACE) & among(trail, _OPENS_LINE) & among(lead, _OPENS_LINE) & (head == SPACE)
     spaced = wrapped | ((sizes == 1) & (head == SPACE))

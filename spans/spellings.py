@@ -6,15 +6,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-Array = NDArray[Any]
+from typomine.spans.arrays import combine
 
 LONGEST = 24  # letters kept of a word
 SPELLING = np.dtype(f"S{LONGEST}")
 # Row n keeps the first n letters of a spelling that is seen as three 64-bit lanes.
 PREFIX_MASKS = (np.tri(LONGEST + 1, LONGEST, -1, np.uint8) * np.uint8(255)).view(np.uint64)
-_ODD = np.array([0x9E3779B97F4A7C15, 0xC2B2AE3D27D4EB4F, 0xD6E8FEB86659FD93], np.uint64)
-_HALF = np.uint64(32)
-_WORTH_PACKING, _WORTH_A_TABLE = 256, 4096  # keys
 
 
 def spell(words: Iterable[str]) -> Array:
@@ -37,80 +34,9 @@ def lengths_of(spellings: Array) -> Array:
     return np.strings.str_len(spellings)
 
 
-def combine(first: Array, second: Array) -> Array:
-    """One key for two in order."""
-    mixed: Array = first * _ODD[0]
-    mixed ^= mixed >> _HALF
-    mixed = mixed + second
-    mixed *= _ODD[1]
-    return mixed
-
-
 def keys_of(spellings: Array) -> Array:
     """A 64-bit hash of each spelling, best in its high bits. The empty word gives 0."""
     lanes = lanes_of(spellings)
     return combine(lanes[:, 0], combine(lanes[:, 1], lanes[:, 2]))
 
 
-def find(sorted_keys: Array, keys: Array) -> Array:
-    """Each key's index, or -1."""
-    if not len(sorted_keys):
-        return np.full(len(keys), -1)
-    index = np.minimum(sorted_keys.searchsorted(keys), len(sorted_keys) - 1)
-    return np.where(sorted_keys[index] == keys, index, -1)
-
-
-def ranges(starts: Array, counts: Array) -> tuple[Array, Array]:
-    """For ranges laid end to end: which range each item is from, and the item."""
-    owner = np.arange(len(counts)).repeat(counts)
-    return owner, np.arange(len(owner)) + (starts - counts.cumsum() + counts)[owner]
-
-
-def opens_run(values: Array) -> Array:
-    """Whether each value differs from the one before it."""
-    opens = np.empty(len(values), bool)
-    opens[:1], opens[1:] = True, values[1:] != values[:-1]
-    return opens
-
-
-def rank_in_run(values: Array) -> Array:
-    """Each item's place among the equal values next to it."""
-    index = np.arange(len(values))
-    ranks: Array = index - np.maximum.accumulate(index * opens_run(values))
-    return ranks
-
-
-def _distinct_by_sorting(keys: Array) -> tuple[Array, Array]:
-    """Sorting keys that carry their index in their low bits is several times faster than `np.unique`."""
-    if len(keys) < _WORTH_PACKING:
-        order = keys.argsort(kind="stable")
-    else:
-        bits = np.uint64(len(keys).bit_length())
-        packed = np.sort(keys >> bits << bits | np.arange(len(keys), dtype=np.uint64))
-        order = (packed & ((np.uint64(1) << bits) - np.uint64(1))).view(np.int64)
-    in_order = keys[order]
-    if (in_order[1:] < in_order[:-1]).any():  # two keys differ only in the bits that were cut
-        order = order[np.argsort(in_order, kind="stable")]
-        in_order = keys[order]
-    opens = opens_run(in_order)
-    place = np.empty(len(keys), np.int64)
-    place[order] = opens.cumsum() - 1
-    return order[opens], place
-
-
-def distinct(keys: Array) -> tuple[Array, Array]:
-    """The first item with each key, in key order, and each item's place among those."""
-    if len(keys) < _WORTH_A_TABLE:
-        return _distinct_by_sorting(keys)
-    # Most keys repeat. The first to reach a slot of a hash table stands for its equals, so that few are sorted.
-    bits = min(len(keys).bit_length() - 1, 20)
-    slots, items = (keys * _ODD[2] >> np.uint64(64 - bits)).view(np.int64), np.arange(len(keys))
-    table = np.full(1 << bits, len(keys))
-    np.minimum.at(table, slots, items)
-    proxies = table.take(slots)
-    strangers = np.flatnonzero(keys.take(proxies) != keys)
-    proxies[strangers] = strangers
-    standing = np.flatnonzero(proxies == items)
-    first, place = _distinct_by_sorting(keys.take(standing))
-    items[standing] = place
-    return standing.take(first), items.take(proxies)

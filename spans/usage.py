@@ -27,12 +27,6 @@ class Usage(NamedTuple):
     spellings: Array
     counts: Array  # a column for each Count
 
-    def counts_of(self, keys: Array) -> Array:
-        rows = find(self.keys, keys)
-        counts = np.zeros((len(keys), len(Count)), np.int32)
-        counts[rows >= 0] = self.counts[rows[rows >= 0]]
-        return counts
-
 
 class FileUsage(NamedTuple):
     """One row for each distinct word of each of several texts."""

@@ -57,7 +57,7 @@ class Words:
         edges = np.concatenate([self.starts.searchsorted(self.text_starts), [len(self.starts)]])
         return np.arange(len(self.text_starts), dtype=np.int32).repeat(edges[1:] - edges[:-1])
 
-    def places(self, chosen: Array) -> tuple[Array, Array, Array]:
+    def locate(self, chosen: Array) -> tuple[Array, Array, Array]:
         """The text of each chosen word, and its start and end in that text."""
         texts = self.text_of(chosen)
         return texts, self.starts[chosen] - self.text_starts[texts], self.ends[chosen] - self.text_starts[texts]
@@ -132,8 +132,8 @@ def _edges(characters: Array) -> tuple[Array, Array, Array]:
     suffixed = np.flatnonzero(cut[1:-4] & upper[:-5]) + 1
     for ending in (b"ed", b"es", b"ing") if len(suffixed) else ():
         fits = ~lower[suffixed + 1 + len(ending)]
-        for place, expected in enumerate(ending, 1):
-            fits &= characters[suffixed + place] == expected
+        for distance, expected in enumerate(ending, 1):
+            fits &= characters[suffixed + distance] == expected
         cut[suffixed[fits]] = False
 
     marks = np.flatnonzero(characters == APOSTROPHE)

@@ -40,7 +40,7 @@ def _ours(scan: Scan, least: float | None, trial: Trial) -> Iterator[Alarm]:
 def measure(data: Path, model: Path | None, scan: Scan, *, with_peers: bool = True) -> dict[str, Any]:
     """The content of evaluation.json."""
     harvested = repositories_in(data)
-    standing, repositories = _chosen(harvested, model or SHIPPED)
+    relation, repositories = _chosen(harvested, model or SHIPPED)
     checkers: dict[str, Callable[[Trial], Iterator[Alarm]]] = {
         OURS: partial(_ours, scan, None),
         UNSURE_TOO: partial(_ours, scan, BANDS[0]),
@@ -58,7 +58,7 @@ def measure(data: Path, model: Path | None, scan: Scan, *, with_peers: bool = Tr
     swept = tallies.pop(UNSURE_TOO)
     return {
         "format": FORMAT_VERSION,
-        "repositories_are": standing,
+        "repositories_are": relation,
         "repositories": [each.name for each in repositories],
         "left_out": [each.name for each in harvested if each not in repositories],
         "words": words,

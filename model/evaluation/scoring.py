@@ -6,14 +6,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from typomine.model.evaluation.trial import Alarm, Passage
+from typomine.model.evaluation.trial import Alarm, Sample
 from typomine.model.proposals import Kind
 
 BANDS = (0.1, 0.3, 0.5, 0.7, 0.9, 0.97, 1.0)
 THRESHOLDS = np.arange(10, 100) / 100
 
 
-class Outcome(NamedTuple):
+class FixResult(NamedTuple):
     """Of one fix."""
 
     kind: str
@@ -22,14 +22,14 @@ class Outcome(NamedTuple):
     corrected: bool
 
 
-def outcome(pair: dict[str, Any], alarms: list[Alarm], in_prose: bool) -> Outcome:
+def outcome(pair: dict[str, Any], alarms: list[Alarm], in_prose: bool) -> FixResult:
     before, start = pair["before"], pair["offset"]
     # A missing word has no letters, so the words on both sides of its gap count.
     start, end = (start, start + len(pair["wrong"])) if pair["wrong"] else (start - 2, start + 1)
     on_it = [alarm for alarm in alarms if alarm.offset < end and start < alarm.offset + len(alarm.word)]
     mended = (before[: each.offset] + each.suggestion + before[each.offset + len(each.word) :] for each in on_it)
     corrected = any(text.lower().split() == pair["after"].lower().split() for text in mended)
-    return Outcome(pair["kind"], in_prose, max((alarm.confidence for alarm in on_it), default=-1), corrected)
+    return FixResult(pair["kind"], in_prose, max((alarm.confidence for alarm in on_it), default=-1), corrected)
 
 
 def share(part: float, whole: float) -> float | None:
@@ -38,10 +38,10 @@ def share(part: float, whole: float) -> float | None:
 
 @dataclass
 class Tally:
-    outcomes: list[Outcome] = field(default_factory=list)
+    outcomes: list[FixResult] = field(default_factory=list)
     alarms: list[float] = field(default_factory=list)  # the confidence of each one in today's prose
 
-    def add(self, passages: list[Passage], alarms: dict[int, list[Alarm]]) -> None:
+    def add(self, passages: list[Sample], alarms: dict[int, list[Alarm]]) -> None:
         for number, passage in enumerate(passages):
             own = alarms.get(number, [])
             if passage.pairs:

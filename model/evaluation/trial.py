@@ -42,7 +42,7 @@ class Alarm(NamedTuple):
 
 
 @dataclass
-class Passage:
+class Sample:
     text: str
     span: Span
     pairs: list[dict[str, Any]] = field(default_factory=list)  # none for text that stands today
@@ -53,8 +53,8 @@ class Trial:
         fixed: dict[tuple[str, Span], list[dict[str, Any]]] = defaultdict(list)
         for pair in repository.pairs():
             fixed[pair["before"], SPAN_BY_LABEL[pair["span"]]].append(pair)
-        self.passages = [Passage(*key) for key in zip(*repository.paragraphs(), strict=True)]
-        self.passages += (Passage(*key, pairs) for key, pairs in fixed.items())
+        self.passages = [Sample(*key) for key in zip(*repository.paragraphs(), strict=True)]
+        self.passages += (Sample(*key, pairs) for key, pairs in fixed.items())
         self.folder = folder
         self.texts: dict[str, str] = {}
         self._starts: dict[str, list[tuple[int, int]]] = {}  # each passage's offset in a file, and its number

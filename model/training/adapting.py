@@ -18,7 +18,7 @@ from typomine.model.runtime import screened
 from typomine.model.thresholds import Thresholds
 from typomine.model.torch_runtime import TorchRuntime, load_network
 from typomine.model.training.budget import fitted_to
-from typomine.model.training.examples import Examples, Source, examples_in
+from typomine.model.training.examples import Examples, Origin, examples_in
 from typomine.model.training.export import export
 from typomine.model.training.judging import Sampler, groups_of, judge_batch, site_loss
 from typomine.model.training.noise import Slips
@@ -29,7 +29,7 @@ from typomine.model.training.shards import fixes_of, has_text
 from typomine.model.training.sites import examples_of
 from typomine.spans.spellings import Array
 
-WEIGHTS = {Source.FIXED: 2.0}
+WEIGHTS = {Origin.FIXED: 2.0}
 GROUPS = 2 * len(Kind)
 OFFSET_SITES = 4096
 
@@ -63,25 +63,25 @@ class Anchored(nn.Module):
         self.network.training = False  # no dropout, whose noise would count as drift; its parts stay in training mode
         return self
 
-    def fit_offsets(self, correct: Tensor, source: Tensor, marked: Tensor, **inputs: Tensor) -> None:
+    def fit_offsets(self, correct: Tensor, origin: Tensor, marked: Tensor, **inputs: Tensor) -> None:
         """Mistakes are far commoner among the examples than in life. Offsets take that up, so the weights need not."""
         logits, groups = self.base(**inputs), groups_of(inputs["evidence"])
         offsets = torch.zeros(GROUPS, requires_grad=True)
         optimizer = torch.optim.Adam([offsets], 0.1)
         for _ in range(150):
             optimizer.zero_grad()
-            site_loss(logits + offsets[groups], inputs["sites"], correct, source, marked).backward()
+            site_loss(logits + offsets[groups], inputs["sites"], correct, origin, marked).backward()
             optimizer.step()
         self.offsets.copy_(offsets.detach())
 
-    def forward(self, correct: Tensor, source: Tensor, marked: Tensor, **inputs: Tensor) -> Tensor:
+    def forward(self, correct: Tensor, origin: Tensor, marked: Tensor, **inputs: Tensor) -> Tensor:
         logits, original = self.network(**inputs).float(), self.base(**inputs).float()
         sites, offsets = inputs["sites"], self.offsets[groups_of(inputs["evidence"])]
         # What the base model reports in the user's text may well be wrong, so it must not be learned as right.
         reported = torch.zeros_like(marked).index_add(0, sites, original.exp()) > 1
-        taught = torch.where((reported & (source == Source.STANDING))[sites], original, logits)
+        taught = torch.where((reported & (origin == Origin.UNLABELLED))[sites], original, logits)
         drift = functional.smooth_l1_loss(logits, original)
-        return site_loss(taught + offsets, sites, correct, source, marked) + self.anchor * drift
+        return site_loss(taught + offsets, sites, correct, origin, marked) + self.anchor * drift
 
 
 class Adapting:

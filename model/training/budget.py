@@ -17,7 +17,7 @@ SMALLEST_BATCH = 32
 
 
 @dataclass(frozen=True)
-class Budget:
+class TimeBudget:
     minutes: float | None
     started: float  # on `time.monotonic`
 

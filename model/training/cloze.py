@@ -17,12 +17,12 @@ SELF_NORMALISING = 0.02  # pulls scores towards log-probabilities, since a scan 
 
 def cloze_batch(corpus: Corpus, words: int, buckets: int, random: np.random.Generator) -> dict[str, Tensor]:
     """Rows are cut from one stream of paragraphs, so none is padded. Word 0 is the empty word."""
-    places = random.integers(len(corpus.words) - ROW, size=(max(words // ROW, 1), 1)) + np.arange(ROW)
-    distinct, rows = np.unique(np.append([0], corpus.words[places]), return_inverse=True)
+    positions = random.integers(len(corpus.words) - ROW, size=(max(words // ROW, 1), 1)) + np.arange(ROW)
+    distinct, rows = np.unique(np.append([0], corpus.words[positions]), return_inverse=True)
     return {
         "pieces": torch.from_numpy(pieces_of(corpus.spellings[distinct], buckets)),
-        "rows": torch.from_numpy(rows[1:].reshape(places.shape)),
-        "style": torch.from_numpy(corpus.style[places]).long(),
+        "rows": torch.from_numpy(rows[1:].reshape(positions.shape)),
+        "style": torch.from_numpy(corpus.style[positions]).long(),
     }
 
 

@@ -16,7 +16,7 @@ from typomine.model.edits import describe
 from typomine.model.index import short, steps
 from typomine.model.lexicon import Fact, Lexicon, Listed, is_suspect
 from typomine.model.phrases import pair_keys, phrase_table, triple_keys
-from typomine.model.training.swaps import Fix, swap_table
+from typomine.model.training.swaps import WordPair, confusion_table
 from typomine.spans.reading import Gap, Style
 from typomine.spans.spellings import Array, distinct, find, keys_of, lengths_of, letters_of, opens_run, spell
 from typomine.spans.usage import Count, Usage
@@ -36,11 +36,11 @@ _LISTED_UP_TO = {
 }
 
 
-class Repository(NamedTuple):
+class CountedRepository(NamedTuple):
     fold: int
     usage: Usage
     corpus: Corpus
-    fixes: set[Fix]
+    fixes: set[WordPair]
 
 
 def _phrases_of(corpus: Corpus) -> tuple[Array, Array]:
@@ -51,7 +51,7 @@ def _phrases_of(corpus: Corpus) -> tuple[Array, Array]:
     return pair_keys(stream[:-1], stream[1:]), triple_keys(stream[:-2], stream[1:-1], stream[2:])[stream[1:-1] > 0]
 
 
-def _phrase_counts(repositories: Sequence[Repository], size: int) -> tuple[Array, Array]:
+def _phrase_counts(repositories: Sequence[CountedRepository], size: int) -> tuple[Array, Array]:
     """The pairs (size 0) or triples (size 1) seen more than once, and their counts by fold."""
     parts = [_phrases_of(each.corpus)[size] & ~_FOLD_BITS | np.uint64(each.fold) for each in repositories]
     marked = np.concatenate(parts)
@@ -63,25 +63,25 @@ def _phrase_counts(repositories: Sequence[Repository], size: int) -> tuple[Array
     return keys, np.diff(edges).astype(np.int32)
 
 
-class Counts:
+class HarvestCounts:
     """Everything that a lexicon holds, fold by fold."""
 
-    def __init__(self, repositories: Sequence[Repository]) -> None:
+    def __init__(self, repositories: Sequence[CountedRepository]) -> None:
         self.repositories = repositories
         listed = spell(levels())
         fixed = spell({word for each in repositories for fix in each.fixes for word in (fix.wrong, fix.right)})
         spellings = np.concatenate([listed, fixed, *(each.usage.spellings for each in repositories)])
-        first, place = distinct(keys_of(spellings))
+        first, inverse = distinct(keys_of(spellings))
         self.spellings, self.keys = spellings[first], keys_of(spellings[first])
         self.listed = np.zeros(len(first), np.uint8)
         bands = np.searchsorted(list(_LISTED_UP_TO), list(levels().values()))
-        self.listed[place[: len(listed)]] = np.array(list(_LISTED_UP_TO.values()))[bands]
+        self.listed[inverse[: len(listed)]] = np.array(list(_LISTED_UP_TO.values()))[bands]
         self.by_fold = np.zeros((FOLDS, len(Fact), len(first)), np.int32)
         for each in repositories:
             self._add(each, self.by_fold[each.fold])
         self.pairs, self.triples = _phrase_counts(repositories, 0), _phrase_counts(repositories, 1)
 
-    def _add(self, repository: Repository, counts: Array) -> None:
+    def _add(self, repository: CountedRepository, counts: Array) -> None:
         used = find(self.keys, repository.usage.keys)
         counts[Fact.REPOSITORIES, used] += 1
         counts[Fact.PLAIN_REPOSITORIES, used] += repository.usage.counts[:, Count.PLAIN] > 0
@@ -110,7 +110,7 @@ class Counts:
         known &= self.keys > 0
         spellings, facts, counts = self.spellings[known], facts[known], counts[known]
 
-        made: dict[Fix, int] = defaultdict(int)
+        made: dict[WordPair, int] = defaultdict(int)
         for each in self.repositories:
             for fix in each.fixes if folds[each.fold] else ():
                 made[fix] += 1
@@ -119,7 +119,7 @@ class Counts:
             np.diff(short(self.keys[known]), prepend=np.uint32(0)),
             np.vstack([facts, np.zeros(len(Fact), np.uint8)]),
             spellings[_is_target(spellings, facts, counts)],
-            *swap_table(made, spellings, counts[:, Fact.IN_PROSE], ~is_suspect(facts), prose_words),
+            *confusion_table(made, spellings, counts[:, Fact.IN_PROSE], ~is_suspect(facts), prose_words),
             _edit_counts(made),
             np.array(prose_words),
             self._phrases(folds, phrase_buckets),
@@ -138,7 +138,7 @@ def _is_target(spellings: Array, facts: Array, counts: Array) -> Array:
     return target
 
 
-def _edit_counts(made: Mapping[Fix, int]) -> Array:
+def _edit_counts(made: Mapping[WordPair, int]) -> Array:
     """How many distinct misspellings show each edit. The last cell of each row sums over the letter before."""
     slips = [fix for fix in made if fix.kind == "nonword"]
     counts = np.zeros((2, 32, 32, 33), np.int64)

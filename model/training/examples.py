@@ -14,10 +14,10 @@ from typomine.model.proposals import Proposals, concatenate
 from typomine.spans.spellings import Array, combine, keys_of
 
 
-class Source(IntEnum):
-    STANDING = 0  # nobody has fixed it, which makes it likely to be right but not certain
+class Origin(IntEnum):
+    UNLABELLED = 0  # nobody has fixed it, which makes it likely to be right but not certain
     FIXED = 1
-    MADE_UP = 2
+    SYNTHETIC = 2
     REVIEWED_RIGHT = 3
     REVIEWED_WRONG = 4
 
@@ -25,7 +25,7 @@ class Source(IntEnum):
 class Examples(NamedTuple):
     corpus: Corpus
     proposals: Proposals
-    source: Array  # like `correct`, one for each proposal
+    origin: Array  # like `correct`, one for each proposal
     correct: Array
 
     @property
@@ -33,34 +33,34 @@ class Examples(NamedTuple):
         return int(np.count_nonzero(self.proposals.opens_site))
 
     def take(self, rows: Array) -> "Examples":
-        return Examples(self.corpus, self.proposals.take(rows), self.source[rows], self.correct[rows])
+        return Examples(self.corpus, self.proposals.take(rows), self.origin[rows], self.correct[rows])
 
     def trimmed(self) -> "Examples":
         """The same without the words that no site can see."""
-        place, width = self.proposals.place, self.proposals.width
+        position, width = self.proposals.position, self.proposals.width
         opens = self.proposals.opens_site
         seen = np.zeros(len(self.corpus.words), bool)
-        seen[windows(place[opens], width[opens]).clip(0, len(seen) - 1)] = True
-        seen[place] = seen[place + width - 1] = seen[0] = seen[-1] = True
+        seen[windows(position[opens], width[opens]).clip(0, len(seen) - 1)] = True
+        seen[position] = seen[position + width - 1] = seen[0] = seen[-1] = True
         used, words = np.unique(self.corpus.words[seen], return_inverse=True)
         corpus = Corpus(self.corpus.spellings[used], words.astype(np.int32), self.corpus.style[seen])
-        return self._replace(corpus=corpus, proposals=self.proposals._replace(place=np.cumsum(seen)[place] - 1))
+        return self._replace(corpus=corpus, proposals=self.proposals._replace(position=np.cumsum(seen)[position] - 1))
 
     def site_keys(self) -> Array:
         """A name for each proposal's site that holds from one preparation to the next, and quotes no text."""
-        word_keys, place = keys_of(self.corpus.spellings), self.proposals.place
+        word_keys, position = keys_of(self.corpus.spellings), self.proposals.position
         keys: Array = self.proposals.width.astype(np.uint64)
         for step in (-1, 1):
-            inside = np.ones(len(place), bool)
+            inside = np.ones(len(position), bool)
             for distance in range(4):
-                words = self.corpus.words.take(place + step * distance, mode="clip")
+                words = self.corpus.words.take(position + step * distance, mode="clip")
                 inside &= words > 0
                 keys = combine(keys, word_keys[words] * inside)
         return keys
 
     def save(self, path: Path) -> None:
-        with replacing_file(path) as unfinished, unfinished.open("wb") as file:
-            np.savez_compressed(file, *self.corpus, *self.proposals, self.source, self.correct)
+        with replacing_file(path) as file:
+            np.savez_compressed(file, *self.corpus, *self.proposals, self.origin, self.correct)
 
     @classmethod
     def load(cls, path: Path) -> "Examples":
@@ -71,11 +71,11 @@ class Examples(NamedTuple):
 
 def merged(parts: Sequence[Examples]) -> Examples:
     offsets = np.cumsum([0, *(len(part.corpus.words) for part in parts)])
-    moved = [part.proposals._replace(place=part.proposals.place + at) for part, at in zip(parts, offsets, strict=False)]
+    moved = [part.proposals._replace(position=part.proposals.position + at) for part, at in zip(parts, offsets, strict=False)]
     return Examples(
         join(part.corpus for part in parts),
         concatenate(moved),
-        np.concatenate([part.source for part in parts]),
+        np.concatenate([part.origin for part in parts]),
         np.concatenate([part.correct for part in parts]),
     )
 

@@ -54,12 +54,12 @@ def _point_at_weights(model: onnx.ModelProto, ranges: dict[str, tuple[int, int]]
         weight.name, weight.data_type, weight.data_location = f"{name}.half", weight.FLOAT16, weight.EXTERNAL
         for key, value in (("location", WEIGHTS_FILE), ("offset", offset), ("length", length)):
             weight.external_data.add(key=key, value=str(value))
-        place, half, full = 0, weight.name, name
+        at, half, full = 0, weight.name, name
         if name == LARGE_TABLE:  # widening all of it would slow every start, so the rows that are read get widened
             [(index, lookup)] = [(index, node) for index, node in enumerate(model.graph.node) if name in node.input]
-            place, half, full = index + 1, f"{name}.rows", lookup.output[0]
+            at, half, full = index + 1, f"{name}.rows", lookup.output[0]
             lookup.input[0], lookup.output[0] = weight.name, half
-        model.graph.node.insert(place, onnx.helper.make_node("Cast", [half], [full], to=weight.FLOAT))
+        model.graph.node.insert(at, onnx.helper.make_node("Cast", [half], [full], to=weight.FLOAT))
     for node in model.graph.node:
         node.ClearField("doc_string")  # the traceback of the export, with this machine's paths
     return model

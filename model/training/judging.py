@@ -9,8 +9,8 @@ from torch.nn import functional
 
 from typomine.model.inputs import judge_inputs
 from typomine.model.network import TypomineModel
-from typomine.model.proposals import ABOUT_THE_PLACE, COLUMNS, Kind
-from typomine.model.training.examples import Examples, Source
+from typomine.model.proposals import CONTEXT_COLUMNS, COLUMNS, Kind
+from typomine.model.training.examples import Examples, Origin
 from typomine.spans.spellings import Array, ranges
 
 # Of the mistakes among the examples, the share that is marked as one. The others stand unfixed in "clean" text,
@@ -22,11 +22,11 @@ EXCESS_SCALE = 4  # lets the offsets move faster than the weights, which would o
 class Sampler:
     """Draws whole sites, each with the weight of its source."""
 
-    def __init__(self, examples: Examples, weights: Mapping[Source, float]) -> None:
+    def __init__(self, examples: Examples, weights: Mapping[Origin, float]) -> None:
         self.examples = examples
         self.starts = np.flatnonzero(examples.proposals.opens_site)
-        self.sizes = np.diff(self.starts, append=len(examples.source))
-        self.ladder = np.cumsum(np.array([weights.get(source, 1.0) for source in Source])[examples.source[self.starts]])
+        self.sizes = np.diff(self.starts, append=len(examples.origin))
+        self.ladder = np.cumsum(np.array([weights.get(origin, 1.0) for origin in Origin])[examples.origin[self.starts]])
 
     def draw(self, sites: int, random: np.random.Generator) -> tuple[Examples, Array]:
         """The examples, and which of their rows open a site."""
@@ -40,7 +40,7 @@ def _answers(batch: Examples, opens: Array) -> dict[str, Array]:
     return {
         "sites": np.cumsum(opens) - 1,
         "correct": batch.correct,
-        "source": batch.source[opens],
+        "origin": batch.origin[opens],
         "marked": marked.astype(np.float32),
     }
 
@@ -52,8 +52,8 @@ def _tensors(arrays: Mapping[str, Array]) -> dict[str, Tensor]:
 def screen_batch(sampler: Sampler, sites: int, random: np.random.Generator) -> dict[str, Tensor]:
     """Half the misspellings lose their place, as a scan first screens each word before it looks for it."""
     batch, opens = sampler.draw(sites, random)
-    placeless = (random.random(sites) < 0.5)[np.cumsum(opens) - 1] & batch.proposals.is_of_misspelling
-    batch.proposals.evidence[placeless, ABOUT_THE_PLACE] = 0
+    without_context = (random.random(sites) < 0.5)[np.cumsum(opens) - 1] & batch.proposals.is_of_misspelling
+    batch.proposals.evidence[without_context, CONTEXT_COLUMNS] = 0
     return _tensors({"evidence": batch.proposals.evidence, **_answers(batch, opens)})
 
 
@@ -62,16 +62,16 @@ def judge_batch(sampler: Sampler, sites: int, buckets: int, random: np.random.Ge
     return _tensors(judge_inputs(batch.corpus, batch.proposals, buckets, opens) | _answers(batch, opens))
 
 
-def site_loss(logits: Tensor, sites: Tensor, correct: Tensor, source: Tensor, marked: Tensor) -> Tensor:
+def site_loss(logits: Tensor, sites: Tensor, correct: Tensor, origin: Tensor, marked: Tensor) -> Tensor:
     def by_site(values: Tensor) -> Tensor:
         return torch.zeros_like(marked).index_add(0, sites, values.float())
 
     logits = logits.float().clamp(-30, 30)
     odds = by_site(logits.exp()).log()
     missed = functional.softplus(-odds) + torch.where(by_site(correct) > 0, odds - by_site(logits * correct), 0)
-    standing = functional.softplus(odds) - functional.softplus(odds + torch.log1p(-marked))
-    left_alone = torch.where(source == Source.STANDING, standing, functional.softplus(odds))
-    return torch.where((source == Source.STANDING) | (source == Source.REVIEWED_RIGHT), left_alone, missed).mean()
+    unlabelled = functional.softplus(odds) - functional.softplus(odds + torch.log1p(-marked))
+    left_alone = torch.where(origin == Origin.UNLABELLED, unlabelled, functional.softplus(odds))
+    return torch.where((origin == Origin.UNLABELLED) | (origin == Origin.REVIEWED_RIGHT), left_alone, missed).mean()
 
 
 def groups_of(evidence: Tensor) -> Tensor:
@@ -95,9 +95,9 @@ class Judging(nn.Module):
         # Mistakes are far commoner among the examples than in life. Only reviewed sites show the true rate.
         self.excess = nn.Embedding.from_pretrained(torch.zeros(2 * len(Kind), 1), freeze=False)
 
-    def forward(self, correct: Tensor, source: Tensor, marked: Tensor, **inputs: Tensor) -> Tensor:
+    def forward(self, correct: Tensor, origin: Tensor, marked: Tensor, **inputs: Tensor) -> Tensor:
         sites = inputs["sites"]
         excess = (
-            self.excess(groups_of(inputs["evidence"]))[:, 0] * (source < Source.REVIEWED_RIGHT)[sites] * EXCESS_SCALE
+            self.excess(groups_of(inputs["evidence"]))[:, 0] * (origin < Origin.REVIEWED_RIGHT)[sites] * EXCESS_SCALE
         )
-        return site_loss(self.network(**inputs) + excess, sites, correct, source, marked)
+        return site_loss(self.network(**inputs) + excess, sites, correct, origin, marked)

@@ -91,7 +91,7 @@ def _resume(checkpoint: Path, task: nn.Module, optimizers: list[torch.optim.Opti
 
 def _save(checkpoint: Path, task: nn.Module, optimizers: list[torch.optim.Optimizer], progress: _Progress) -> None:
     learned = {"weights": task.state_dict(), "optimizers": [optimizer.state_dict() for optimizer in optimizers]}
-    with replacing_file(checkpoint) as unfinished, unfinished.open("wb") as file:
+    with replacing_file(checkpoint) as file:
         torch.save(asdict(progress) | learned, file)
 
 

@@ -9,7 +9,7 @@ from typomine.data_pipeline.corpus import Corpus
 from typomine.model.edits import describe, from_letter, up_to_letter
 from typomine.model.index import short
 from typomine.model.lexicon import PRIOR_SCALE, Lexicon, is_suspect
-from typomine.model.training.swaps import Fix
+from typomine.model.training.swaps import WordPair
 from typomine.spans.reading import Case, Gap, Style
 from typomine.spans.spellings import LONGEST, SPELLING, Array, distinct, find, keys_of, lengths_of, spell
 from typomine.spans.words import SPACE
@@ -24,8 +24,8 @@ APART = 8  # words between two mistakes
 class Slips:
     """Edits seen in real misspellings, each as the letters meant and the letters typed."""
 
-    def __init__(self, fixes: Iterable[Fix]) -> None:
-        real = sorted(fix for fix in fixes if fix.kind == "nonword") or [Fix("teh", "the", "nonword")]
+    def __init__(self, fixes: Iterable[WordPair]) -> None:
+        real = sorted(fix for fix in fixes if fix.kind == "nonword") or [WordPair("teh", "the", "nonword")]
         wrong, right = (
             np.strings.add(b"^", np.strings.add(spell(side), b"$")) for side in list(zip(*real, strict=True))[:2]
         )
@@ -63,15 +63,15 @@ def _random_edits(words: Array, random: np.random.Generator) -> Array:
 class Mistakes(NamedTuple):
     """Where a corpus is wrong, and what would put it right."""
 
-    place: Array
+    position: Array
     width: Array
     right: Array
 
 
 def _draw(rates: Array, count: int, random: np.random.Generator) -> Array:
     """Places in proportion to their rates, none close to another."""
-    places: Array = np.sort(np.searchsorted(np.cumsum(rates), random.random(count) * rates.sum()))
-    return places[(np.diff(places, prepend=-APART) >= APART) & (places < len(rates))]
+    positions: Array = np.sort(np.searchsorted(np.cumsum(rates), random.random(count) * rates.sum()))
+    return positions[(np.diff(positions, prepend=-APART) >= APART) & (positions < len(rates))]
 
 
 def confuse(corpus: Corpus, lexicon: Lexicon, count: int, random: np.random.Generator) -> tuple[Corpus, Mistakes]:
@@ -81,9 +81,9 @@ def confuse(corpus: Corpus, lexicon: Lexicon, count: int, random: np.random.Gene
     valid = lexicon.targets[~is_suspect(lexicon.facts_of(keys_of(lexicon.targets)))]
     written = np.concatenate([spellings[~is_suspect(lexicon.facts_of(keys))], valid, spell([""])])
     written = written[distinct(keys_of(written))[0]]
-    owner, swaps = lexicon.swaps.matches(short(keys_of(written)))
-    rates = np.exp(lexicon.swap_priors[swaps] * (-FLATTENING / PRIOR_SCALE))
-    meant = find(keys, keys_of(lexicon.swap_rights[swaps]))
+    owner, confusions = lexicon.confusions.matches(short(keys_of(written)))
+    rates = np.exp(lexicon.confusion_priors[confusions] * (-FLATTENING / PRIOR_SCALE))
+    meant = find(keys, keys_of(lexicon.confusion_rights[confusions]))
 
     # Every word can also be doubled. The empty word, number 0, stands for the gaps that an extra word can fall in.
     typed = np.concatenate([written[owner[meant >= 0]], spellings[1:]])
@@ -95,25 +95,25 @@ def confuse(corpus: Corpus, lexicon: Lexicon, count: int, random: np.random.Gene
     totals = np.bincount(meant, rates, len(keys))
 
     inside = (style[:, Style.GAP_BEFORE] == Gap.SPACE) & (style[:, Style.CASE] == Case.LOWER)
-    places = _draw(
+    positions = _draw(
         (totals[words] * (style[:, Style.CASE] != Case.UPPER) + totals[0] * inside) * (words > 0), count, random
     )
-    is_extra = inside[places] & (random.random(len(places)) * (totals[words[places]] + totals[0]) < totals[0])
-    source = words[places] * ~is_extra
-    rungs = np.cumsum(totals)[source] - totals[source] * random.random(len(places))
+    is_extra = inside[positions] & (random.random(len(positions)) * (totals[words[positions]] + totals[0]) < totals[0])
+    original = words[positions] * ~is_extra
+    rungs = np.cumsum(totals)[original] - totals[original] * random.random(len(positions))
     typed = typed[np.searchsorted(ladder, rungs).clip(max=len(typed) - 1)]
-    is_added, is_dropped = is_extra | (typed == spellings[source]), typed == b""
-    possible = inside[places] & (style[places, Style.GAP_AFTER] == Gap.SPACE) | ~(is_added | is_dropped)
-    places, typed, source = places[possible], typed[possible], source[possible]
+    is_added, is_dropped = is_extra | (typed == spellings[original]), typed == b""
+    possible = inside[positions] & (style[positions, Style.GAP_AFTER] == Gap.SPACE) | ~(is_added | is_dropped)
+    positions, typed, original = positions[possible], typed[possible], original[possible]
     is_added, is_dropped = is_added[possible], is_dropped[possible]
 
     change = np.zeros(len(words), np.int64)
-    change[places] = is_added.astype(int) - is_dropped
-    new_places = places + np.cumsum(change)[places] - change[places]
+    change[positions] = is_added.astype(int) - is_dropped
+    new_positions = positions + np.cumsum(change)[positions] - change[positions]
     stream, style = np.repeat(spellings[words], 1 + change), np.repeat(style, 1 + change, axis=0)
-    stream[new_places[~is_dropped]] = typed[~is_dropped]
-    style[new_places[is_added], Style.TAIL] = SPACE
+    stream[new_positions[~is_dropped]] = typed[~is_dropped]
+    style[new_positions[is_added], Style.TAIL] = SPACE
     first, new_words = distinct(keys_of(stream))
-    new_places += is_added & (source > 0)  # of a doubled word, the second is the one reported
-    mistakes = Mistakes(new_places, (~is_dropped).astype(np.int8), spellings[source * ~is_added])
+    new_positions += is_added & (original > 0)  # of a doubled word, the second is the one reported
+    mistakes = Mistakes(new_positions, (~is_dropped).astype(np.int8), spellings[original * ~is_added])
     return Corpus(stream[first], new_words.astype(np.int32), style), mistakes

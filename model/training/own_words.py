@@ -9,7 +9,7 @@ import numpy as np
 from typomine.model.index import short, steps
 from typomine.model.lexicon import Fact, Lexicon, Listed, is_suspect
 from typomine.model.misspellings import OFTEN
-from typomine.model.training.swaps import Fix, swap_table
+from typomine.model.training.swaps import WordPair, confusion_table
 from typomine.model.vocabulary import OWN_WORD_LETTERS
 from typomine.spans.spellings import LONGEST, Array, combine, distinct, find, keys_of, lengths_of, letters_of, spell
 from typomine.spans.usage import Count, Usage, merge
@@ -18,7 +18,7 @@ from typomine.spans.words import FOREIGN, SPACE
 FEWEST_FILES = 3
 
 
-def with_own_words(lexicon: Lexicon, fixes: Sequence[set[Fix]], usages: Sequence[Usage]) -> Lexicon:
+def with_own_words(lexicon: Lexicon, fixes: Sequence[set[WordPair]], usages: Sequence[Usage]) -> Lexicon:
     """`fixes` and `usages` have one entry for each repository."""
     usage = merge(usages)
     often = (steps(usage.counts[:, Count.TIMES]) >= OFTEN) & (usage.counts[:, Count.FILES] >= FEWEST_FILES)
@@ -33,7 +33,7 @@ def with_own_words(lexicon: Lexicon, fixes: Sequence[set[Fix]], usages: Sequence
     own = usage.spellings[often & is_suspect(facts) & (facts[:, Fact.FIXED] == 0)]
     lexicon = _at_least(lexicon, own, Fact.LISTED, Listed.ORDINARY)
     lexicon = _at_least(_at_least(lexicon, wrong, Fact.FIXED, 1), right, Fact.RESTORED, 1)
-    return _with_swaps(_with_targets(lexicon, np.concatenate([own, right])), made)
+    return _with_confusions(_with_targets(lexicon, np.concatenate([own, right])), made)
 
 
 def _at_least(lexicon: Lexicon, spellings: Array, fact: Fact, value: int) -> Lexicon:
@@ -52,13 +52,13 @@ def _with_targets(lexicon: Lexicon, spellings: Array) -> Lexicon:
     return replace(lexicon, targets=targets[distinct(keys_of(targets))[0]])
 
 
-def _with_swaps(lexicon: Lexicon, made: Counter[Fix]) -> Lexicon:
+def _with_confusions(lexicon: Lexicon, made: Counter[WordPair]) -> Lexicon:
     if not made:
         return lexicon
     words = np.unique(spell(word for fix in made for word in fix.right.split()))
     uses = np.exp2(lexicon.facts_of(keys_of(words))[:, Fact.IN_PROSE] / 2).astype(np.int64)
-    added = swap_table(made, words, uses, np.ones(len(words), bool), int(lexicon.prose_words))
-    known = lexicon.swap_keys, lexicon.swap_rights, lexicon.swap_fixes, lexicon.swap_priors
+    added = confusion_table(made, words, uses, np.ones(len(words), bool), int(lexicon.prose_words))
+    known = lexicon.confusion_keys, lexicon.confusion_rights, lexicon.confusion_fixes, lexicon.confusion_priors
     keys, rights, counts, priors = (
         np.concatenate([old, new[added[2] > 0]]) for old, new in zip(known, added, strict=True)
     )
@@ -68,5 +68,5 @@ def _with_swaps(lexicon: Lexicon, made: Counter[Fix]) -> Lexicon:
     counts[np.isin(names, names[len(known[0]) :]) & (counts == 0)] = 1
     kept = kept[np.argsort(keys[kept], kind="stable")]
     return replace(
-        lexicon, swap_keys=keys[kept], swap_rights=rights[kept], swap_fixes=counts[kept], swap_priors=priors[kept]
+        lexicon, confusion_keys=keys[kept], confusion_rights=rights[kept], confusion_fixes=counts[kept], confusion_priors=priors[kept]
     )

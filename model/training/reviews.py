@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from typomine.model.training.examples import Examples, Source
+from typomine.model.training.examples import Examples, Origin
 from typomine.model.training.recipe import RECIPES
 from typomine.spans.spellings import find
 
@@ -14,6 +14,6 @@ def reviewed(examples: Examples) -> Examples:
     verdicts = sorted((int(key, 16), int(wrong)) for key, wrong in map(str.split, REVIEWS.read_text().splitlines()))
     keys, is_wrong = np.array([key for key, _ in verdicts], np.uint64), np.array([0, *(w for _, w in verdicts)])
     row = find(keys, examples.site_keys())
-    verdict = np.where(is_wrong[row + 1], Source.REVIEWED_WRONG, Source.REVIEWED_RIGHT)
-    applies = (row >= 0) & (examples.source == Source.STANDING)
-    return examples._replace(source=np.where(applies, verdict, examples.source).astype(np.uint8))
+    verdict = np.where(is_wrong[row + 1], Origin.REVIEWED_WRONG, Origin.REVIEWED_RIGHT)
+    applies = (row >= 0) & (examples.origin == Origin.UNLABELLED)
+    return examples._replace(origin=np.where(applies, verdict, examples.origin).astype(np.uint8))

@@ -17,11 +17,12 @@ from typomine.model.record import RECORD_FILE, learned_from, read_record, write_
 from typomine.model.runtime import WEIGHTS_FILE
 from typomine.model.thresholds import THRESHOLDS_FILE
 from typomine.model.training import adapting, shards
-from typomine.model.training.budget import Budget
+from typomine.model.training.budget import TimeBudget
 from typomine.model.training.devices import make_accelerator
 from typomine.model.training.folders import check_replaceable, replacing
 from typomine.model.training.recipe import Adaptation, load_recipe
-from typomine.model.training.schedule import Schedule, ScheduledTraining
+from typomine.model.training.schedule import Schedule
+from typomine.model.training.stages import NewModel
 from typomine.model.training.selection import files_of, readable_repositories, select
 
 SHARDS_FILE = "shards.json"  # written last, so it also marks the shards as whole
@@ -51,7 +52,7 @@ class Run:
         data: Path,
         out: Path,
         recipe: str | None,
-        budget: Budget,
+        budget: TimeBudget,
         held_out_trees: Sequence[Path] = (),
         held_out_share: float | None = None,
         work: Path | None = None,
@@ -90,11 +91,11 @@ class Run:
             f" on {accelerator.num_processes} × {accelerator.device.type}"
             f" in {'bf16' if accelerator.mixed_precision == 'bf16' else 'fp32'}; checkpoints go to {schedule.folder}"
         )
-        training: adapting.Adapting | ScheduledTraining
+        training: adapting.Adapting | NewModel
         if isinstance(self.recipe, Adaptation):
             training = adapting.Adapting(self.recipe, self.shards, schedule)
         else:
-            training = ScheduledTraining(self.recipe, self.shards, schedule)
+            training = NewModel(self.recipe, self.shards, schedule)
         curves: list[dict[str, Any]] = []
         for stage in self.recipe.stages:
             training.run(stage)

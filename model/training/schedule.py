@@ -8,16 +8,15 @@ from accelerate import Accelerator
 from torch import nn
 
 from typomine.errors import TypomineError
-from typomine.model.training.budget import Budget, fitted_to
+from typomine.model.training.budget import TimeBudget, fitted_to
 from typomine.model.training.loop import Batches, Stage, fit, on_one_clock
 from typomine.model.training.recipe import Adaptation, Recipe
-from typomine.model.training.stages import Training
 
 
 @dataclass(frozen=True)
 class Schedule:
     recipe: Recipe | Adaptation
-    budget: Budget
+    budget: TimeBudget
     folder: Path
     accelerator: Accelerator
 
@@ -39,22 +38,3 @@ class Schedule:
     def curve(self, name: str) -> list[dict[str, float]]:
         log = self.folder / f"{name}.jsonl"
         return list(map(json.loads, log.read_text().splitlines())) if log.exists() else []
-
-
-class ScheduledTraining(Training):
-    def __init__(self, recipe: Recipe, shards: Path, schedule: Schedule) -> None:
-        super().__init__(recipe, shards, schedule.accelerator)
-        self.schedule = schedule
-
-    def run(self, name: str) -> None:
-        if name == "cloze":
-            size = len(self.corpus.words)
-        elif not (size := (self.examples if name == "screen" else self.shortlisted[0]).sites):
-            raise TypomineError(f"the harvest is too small: it leaves the {name} stage nothing to learn from")
-        self.recipe = replace(
-            self.recipe, stages=self.recipe.stages | {name: fitted_to(self.recipe.stages[name], size)}
-        )
-        getattr(self, name)()
-
-    def _fit(self, name: str, task: nn.Module, batches: Batches) -> None:
-        self.schedule.fit(name, self.recipe.stages[name], task, batches)

@@ -9,15 +9,15 @@ from tqdm import tqdm
 
 from typomine.data_pipeline.corpus import Corpus, paragraph_keys
 from typomine.data_pipeline.harvested import Harvested
-from typomine.data_pipeline.preparation import held_out_keys, write_shards
+from typomine.data_pipeline.preparation import held_out_keys, load_corpus, write_shards
 from typomine.data_pipeline.replacing import replacing_file
 from typomine.errors import TypomineError
 from typomine.model.lexicon import TABLES_FILE, Lexicon
-from typomine.model.training.counting import FOLDS, Counts, Repository
+from typomine.model.training.counting import FOLDS, HarvestCounts, CountedRepository
 from typomine.model.training.noise import Slips
 from typomine.model.training.recipe import Recipe
 from typomine.model.training.sites import examples_of
-from typomine.model.training.swaps import Fix
+from typomine.model.training.swaps import WordPair
 from typomine.spans.kinds import Span
 from typomine.spans.reading import read
 from typomine.spans.spellings import Array
@@ -29,8 +29,8 @@ def fold_of(repository: Harvested) -> int:
     return zlib.crc32(repository.name.encode()) % FOLDS
 
 
-def fixes_of(repository: Harvested) -> set[Fix]:
-    return {Fix(pair["wrong"].lower(), pair["right"].lower(), pair["kind"]) for pair in repository.pairs()}
+def fixes_of(repository: Harvested) -> set[WordPair]:
+    return {WordPair(pair["wrong"].lower(), pair["right"].lower(), pair["kind"]) for pair in repository.pairs()}
 
 
 def has_text(repository: Harvested) -> bool:
@@ -59,7 +59,7 @@ def prepare(
     for part in ("corpus", "examples", "lexicon"):
         (work / part).mkdir(parents=True, exist_ok=True)
     if not (work / "held_out.npy").exists():
-        with replacing_file(work / "held_out.npy") as unfinished, unfinished.open("wb") as file:
+        with replacing_file(work / "held_out.npy") as file:
             np.save(file, unseen_keys(held_out_trees, held_out_repositories))
     held_out = np.load(work / "held_out.npy")
     waiting = [each for each in repositories if not (work / "examples" / f"{each.name}.npz").exists()]
@@ -68,7 +68,7 @@ def prepare(
 
     write_shards(tqdm(repositories, "corpus", disable=None), held_out, recipe.words_per_repository, work / "corpus")
     counted = [
-        Repository(fold_of(each), each.usage(), Corpus.load(work / "corpus" / f"{each.name}.npz"), fixes_of(each))
+        CountedRepository(fold_of(each), each.usage(), load_corpus(work / "corpus" / f"{each.name}.npz"), fixes_of(each))
         for each in repositories
     ]
     if (words := sum(np.count_nonzero(each.corpus.words) for each in counted)) < FEWEST_WORDS:
@@ -76,7 +76,7 @@ def prepare(
             f"the harvest has {words} words of English prose, and a new model needs at least {FEWEST_WORDS}; "
             "harvest more repositories, or fine-tune the shipped model with --recipe adapt"
         )
-    counts, slips = Counts(counted), Slips(fix for each in counted for fix in each.fixes)
+    counts, slips = HarvestCounts(counted), Slips(fix for each in counted for fix in each.fixes)
     counts.lexicon(recipe.phrase_buckets).save(work / "lexicon")
     lexicons: dict[int, Lexicon] = {}
     for repository in tqdm(sorted(waiting, key=fold_of), "examples", disable=None):

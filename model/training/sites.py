@@ -9,9 +9,9 @@ from typomine.data_pipeline.harvested import SPAN_BY_LABEL, Harvested
 from typomine.model.confusions import propose_in_context
 from typomine.model.evidence import Surroundings
 from typomine.model.lexicon import Fact, Lexicon, Listed, is_suspect
-from typomine.model.misspellings import at_places, propose_spellings, suspects
+from typomine.model.misspellings import at_positions, propose_spellings, suspects
 from typomine.model.proposals import Proposals
-from typomine.model.training.examples import Examples, Source, merged
+from typomine.model.training.examples import Examples, Origin, merged
 from typomine.model.training.noise import Mistakes, Slips, confuse
 from typomine.model.vocabulary import Vocabulary
 from typomine.spans.kinds import Span
@@ -20,26 +20,26 @@ from typomine.spans.spellings import Array, distinct, find, keys_of, lengths_of,
 from typomine.spans.usage import Count, FileUsage, Usage, manners, merge
 
 SITES_PER_WORD = 2
-STANDING_SHARE = 0.85  # of a repository's paragraphs, read for mistakes of context
+UNLABELLED_SHARE = 0.85  # of a repository's paragraphs, read for mistakes of context
 NOISY_SHARE, WORDS_PER_MISTAKE = 0.15, 18
 WORDS_PER_MISSPELLING = 1500
 SCOPE_CHANCES = (0.65, 0.15, 0.2)  # that a word is seen with its whole tree, with a folder, or with its file alone
 
 
-def _answered(corpus: Corpus, proposals: Proposals, mistakes: Mistakes, source: Source) -> Examples:
+def _answered(corpus: Corpus, proposals: Proposals, mistakes: Mistakes, origin: Origin) -> Examples:
     """The proposals at the mistakes. A mistake of context teaches nothing unless its fix was proposed."""
-    sites, wanted = 3 * proposals.place + proposals.width, 3 * mistakes.place + mistakes.width
+    sites, wanted = 3 * proposals.position + proposals.width, 3 * mistakes.position + mistakes.width
     order = np.argsort(wanted)
     mistake = find(wanted[order], sites)
     proposals, mistake = proposals.take(np.flatnonzero(mistake >= 0)), order[mistake[mistake >= 0]]
     correct = proposals.right == mistakes.right[mistake]
-    examples = Examples(corpus, proposals, np.full(len(correct), source, np.uint8), correct)
+    examples = Examples(corpus, proposals, np.full(len(correct), origin, np.uint8), correct)
     return examples.take(np.flatnonzero(np.isin(mistake, mistake[correct]) | proposals.is_of_misspelling))
 
 
-def _standing(corpus: Corpus, proposals: Proposals) -> Examples:
-    rows = len(proposals.place)
-    return Examples(corpus, proposals, np.full(rows, Source.STANDING, np.uint8), np.zeros(rows, bool))
+def _unlabelled(corpus: Corpus, proposals: Proposals) -> Examples:
+    rows = len(proposals.position)
+    return Examples(corpus, proposals, np.full(rows, Origin.UNLABELLED, np.uint8), np.zeros(rows, bool))
 
 
 def _completed(examples: Examples, lexicon: Lexicon) -> Examples:
@@ -118,30 +118,30 @@ def examples_of(repository: Harvested, lexicon: Lexicon, slips: Slips, held_out:
     fixed_reading, fixed_words, fixed, copies = _real_mistakes(repository.pairs(), held_out)
     fixed_corpus, _ = corpus_of(fixed_reading)
 
-    sample, _ = corpus_of(reading, allowed & (lots < STANDING_SHARE))
+    sample, _ = corpus_of(reading, allowed & (lots < UNLABELLED_SHARE))
     clean, _ = corpus_of(reading, allowed & (lots > 1 - NOISY_SHARE) & is_english_prose(reading))
-    noisy, made_up = confuse(clean, lexicon, len(clean.words) // WORDS_PER_MISTAKE, random)
+    noisy, synthetic = confuse(clean, lexicon, len(clean.words) // WORDS_PER_MISTAKE, random)
     parts = [
-        _standing(sample, _in_context(sample, lexicon)),
-        _answered(noisy, _in_context(noisy, lexicon), made_up, Source.MADE_UP),
-        _answered(fixed_corpus, _in_context(fixed_corpus, lexicon), fixed, Source.FIXED),
+        _unlabelled(sample, _in_context(sample, lexicon)),
+        _answered(noisy, _in_context(noisy, lexicon), synthetic, Origin.SYNTHETIC),
+        _answered(fixed_corpus, _in_context(fixed_corpus, lexicon), fixed, Origin.FIXED),
     ]
 
     # The tree's counts are taken as if its misspellings were still in it.
     corpus, origins = corpus_of(reading, allowed)
-    places = _misspellable(corpus, lexicon, len(corpus.words) // WORDS_PER_MISSPELLING + 20, random)
-    meant = corpus.spellings[corpus.words[places]]
+    positions = _misspellable(corpus, lexicon, len(corpus.words) // WORDS_PER_MISSPELLING + 20, random)
+    meant = corpus.spellings[corpus.words[positions]]
     typed = slips.misspell(meant, random)
     changed = (typed != meant) & (typed != b"")
-    places, meant, typed = places[changed], meant[changed], typed[changed]
-    once = np.ones(len(places), np.int32)
+    positions, meant, typed = positions[changed], meant[changed], typed[changed]
+    once = np.ones(len(positions), np.int32)
     wrong = fixed_reading.words.spellings[fixed_words]
     single = np.flatnonzero((fixed.width == 1) & (fixed.right != b"") & is_suspect(lexicon.facts_of(keys_of(wrong))))
     usage = merge(
         [
             repository.usage(),
-            _usage_of(reading, origins[places], typed, random.zipf(3, len(places)).clip(max=50)),
-            _usage_of(reading, origins[places], meant, -once),
+            _usage_of(reading, origins[positions], typed, random.zipf(3, len(positions)).clip(max=50)),
+            _usage_of(reading, origins[positions], meant, -once),
             _usage_of(fixed_reading, fixed_words[single], wrong[single], copies[single]),
             _usage_of(fixed_reading, fixed_words[single], fixed.right[single], -np.ones(len(single), np.int32)),
         ]
@@ -153,18 +153,18 @@ def examples_of(repository: Harvested, lexicon: Lexicon, slips: Slips, held_out:
         words = find(usage.keys, keys_of(text.spellings))[text.words[at]]
         at, words = at[words >= 0], words[words >= 0]
         few = _a_few_of_each(words, random)
-        return at_places(spellings, rows[words[few]], at[few])
+        return at_positions(spellings, rows[words[few]], at[few])
 
     keys = keys_of(corpus.spellings)
-    in_doubt = np.isin(np.append(rows, [-1])[find(usage.keys, keys)], spellings.place)
+    is_flagged = np.isin(np.append(rows, [-1])[find(usage.keys, keys)], spellings.position)
     stream = np.concatenate([corpus.spellings, typed])
     first, renumbered = distinct(keys_of(stream))
     words = renumbered[corpus.words]
-    words[places] = renumbered[len(keys) :]
+    words[positions] = renumbered[len(keys) :]
     misspelled = Corpus(stream[first], words.astype(np.int32), corpus.style)
     parts += [
-        _standing(corpus, proposed(corpus, np.flatnonzero(in_doubt[corpus.words]))),
-        _answered(misspelled, proposed(misspelled, places), Mistakes(places, once, meant), Source.MADE_UP),
-        _answered(fixed_corpus, proposed(fixed_corpus, fixed.place[single]), fixed, Source.FIXED),
+        _unlabelled(corpus, proposed(corpus, np.flatnonzero(is_flagged[corpus.words]))),
+        _answered(misspelled, proposed(misspelled, positions), Mistakes(positions, once, meant), Origin.SYNTHETIC),
+        _answered(fixed_corpus, proposed(fixed_corpus, fixed.position[single]), fixed, Origin.FIXED),
     ]
     return merged([_completed(part, lexicon) for part in parts])

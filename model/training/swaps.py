@@ -24,7 +24,7 @@ ENDINGS = (
 )
 
 
-class Fix(NamedTuple):
+class WordPair(NamedTuple):
     wrong: str
     right: str
     kind: str
@@ -59,8 +59,8 @@ def _keys(phrases: list[str]) -> Array:
     return short(np.where(second > 0, pair_keys(first, second), first))
 
 
-def swap_table(
-    made: Mapping[Fix, int], spellings: Array, prose_uses: Array, is_valid: Array, prose_words: int
+def confusion_table(
+    made: Mapping[WordPair, int], spellings: Array, prose_uses: Array, is_valid: Array, prose_words: int
 ) -> tuple[Array, Array, Array, Array]:
     """The lexicon's four swap columns, from how many repositories made each fix."""
     valid = [word.decode("ascii", "replace") for word in spellings[is_valid].tolist()]

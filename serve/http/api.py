@@ -12,7 +12,7 @@ from starlette.exceptions import HTTPException
 
 from typomine.serve.http.batcher import Batcher
 from typomine.serve.http.corrected import corrected
-from typomine.serve.http.correction import Query, Verdict
+from typomine.serve.http.correction import Query, Checked
 from typomine.serve.http.gate import Gate, parse_json
 from typomine.serve.http.limits import Limits
 from typomine.serve.http.schemas import Batch, Refusal, Result, Results, Text
@@ -45,7 +45,7 @@ def add_api(app: FastAPI, gate: Gate, batcher: Batcher, limits: Limits) -> None:
 
     async def correct(body: Text) -> bytes:
         """Check one text."""
-        return await batcher.answer([Query(**vars(body))], lambda verdicts: to_json(_result(verdicts[0])))
+        return await batcher.answer([Query(**vars(body))], lambda results: to_json(_result(results[0])))
 
     async def correct_batch(body: Batch) -> bytes:
         """Check several texts, each on its own words."""
@@ -53,7 +53,7 @@ def add_api(app: FastAPI, gate: Gate, batcher: Batcher, limits: Limits) -> None:
             raise HTTPException(413, f"A request may hold at most {limits.documents} documents.")
         shared = body.model_dump(exclude={"documents"})
         queries = [Query(**shared | document.model_dump(exclude_unset=True)) for document in body.documents]
-        return await batcher.answer(queries, lambda verdicts: to_json({"results": list(map(_result, verdicts))}))
+        return await batcher.answer(queries, lambda results: to_json({"results": list(map(_result, results))}))
 
     for path, endpoint, model in (("/v1/correct", correct, Result), ("/v1/correct/batch", correct_batch, Results)):
         app.router.add_api_route(
@@ -68,8 +68,8 @@ def add_api(app: FastAPI, gate: Gate, batcher: Batcher, limits: Limits) -> None:
         )
 
 
-def _result(verdict: Verdict) -> dict[str, Any]:
-    query, findings, scores = verdict
+def _result(checked: Checked) -> dict[str, Any]:
+    query, findings, scores = checked
     result: dict[str, Any] = {
         "corrected": corrected(query, findings),
         "findings": [record(finding) | {"offset": finding.offset} for finding in findings],

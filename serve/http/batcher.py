@@ -16,14 +16,14 @@ from typing import NamedTuple
 
 from starlette.exceptions import HTTPException
 
-from typomine.serve.http.correction import Query, Verdict
+from typomine.serve.http.correction import Query, Checked
 from typomine.serve.http.limits import Limits
 from typomine.serve.http.metrics import Metrics
 
 logger = logging.getLogger(__name__)
 
-Judge = Callable[[Sequence[Query]], list[Verdict]]
-Render = Callable[[list[Verdict]], bytes]
+Judge = Callable[[Sequence[Query]], list[Checked]]
+Render = Callable[[list[Checked]], bytes]
 
 
 class LaneSize(NamedTuple):
@@ -113,8 +113,8 @@ class Lane:
         self._batch_size.observe(len(queries))
         try:
             with self._batch_seconds.time():
-                verdicts = iter(self._judge(queries))
-                return [job.render(list(islice(verdicts, len(job.queries)))) for job in batch]
+                results = iter(self._judge(queries))
+                return [job.render(list(islice(results, len(job.queries)))) for job in batch]
         except Exception as error:
             if len(batch) > 1:
                 # One request must not fail those it happened to travel with.

@@ -30,13 +30,13 @@ class Query:
         return Document(self.text.removeprefix(BYTE_ORDER_MARK), self.filename)
 
 
-class Verdict(NamedTuple):
+class Checked(NamedTuple):
     query: Query
     findings: list[Finding]
     scores: list[WordScore] | None
 
 
-def judge(checker: "Checker", queries: Sequence[Query]) -> list[Verdict]:
+def judge(checker: "Checker", queries: Sequence[Query]) -> list[Checked]:
     # One call at the lowest threshold would not do: a weak finding can displace a stronger one beside it.
     by_threshold = defaultdict(list)
     for query in queries:
@@ -45,12 +45,12 @@ def judge(checker: "Checker", queries: Sequence[Query]) -> list[Verdict]:
     to_score = [query.document for query in queries if query.scores]
     scored = iter(checker.score_many(to_score) if to_score else ())
 
-    verdicts = []
+    results = []
     for query in queries:
         findings = without_allowed(query.document.text, next(found[query.min_confidence]), query.allowed_words)
         scores = next(scored) if query.scores else None
         if query.text.startswith(BYTE_ORDER_MARK):
             findings = [replace(finding, offset=finding.offset + 1) for finding in findings]
             scores = scores and [score._replace(offset=score.offset + 1) for score in scores]
-        verdicts.append(Verdict(query, findings, scores))
-    return verdicts
+        results.append(Checked(query, findings, scores))
+    return results

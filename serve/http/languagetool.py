@@ -13,10 +13,10 @@ from starlette.exceptions import HTTPException
 from typomine import __version__
 from typomine.serve.http.api import API_KEY, REFUSALS
 from typomine.serve.http.batcher import Batcher
-from typomine.serve.http.correction import Query, Verdict
+from typomine.serve.http.correction import Query, Checked
 from typomine.serve.http.gate import Gate, parse_json
 from typomine.serve.http.markup import AnnotatedText, Data
-from typomine.serve.http.matches import RULES, Rule, match
+from typomine.serve.http.matches import RULES, LanguageToolRule, match
 
 # The checker accepts every dialect's spelling, so these differ in name only.
 LANGUAGES = {
@@ -48,7 +48,7 @@ class Form(BaseModel):
     disabled_rules: str = ""
     disabled_categories: str = ""
 
-    def wants(self, rule: Rule) -> bool:
+    def wants(self, rule: LanguageToolRule) -> bool:
         if rule.id in self.disabled_rules.split(","):
             return False
         if rule.id in self.enabled_rules.split(","):
@@ -90,9 +90,9 @@ def add_languagetool(app: FastAPI, gate: Gate, batcher: Batcher) -> None:
         form, text, size = await gate.read(request, parse)
         language = form.described_language()
 
-        def render(verdicts: list[Verdict]) -> bytes:
+        def render(results: list[Checked]) -> bytes:
             kinds = {kind for kind, rule in RULES.items() if form.wants(rule)}
-            located = text.locate(finding for finding in verdicts[0].findings if finding.kind in kinds)
+            located = text.locate(finding for finding in results[0].findings if finding.kind in kinds)
             matches = [match(text.prose, finding, offset) for finding, offset in located]
             warnings = {"incompleteResults": False}
             return to_json({"software": SOFTWARE, "warnings": warnings, "language": language, "matches": matches})

@@ -42,7 +42,7 @@ def utf16_length(text: str) -> int:
     return len(text.encode("utf-16-le")) // 2
 
 
-class Run(NamedTuple):
+class TextRun(NamedTuple):
     """Text with no markup in it."""
 
     start: int  # in the prose, in characters
@@ -53,14 +53,14 @@ class Run(NamedTuple):
 class AnnotatedText:
     def __init__(self, parts: Sequence[Part]) -> None:
         pieces = []
-        self._runs: list[Run] = []
+        self._runs: list[TextRun] = []
         start = source_start = 0
         for is_text, group in groupby(parts, lambda part: part.markup is None):
             neighbours = list(group)
             source = "".join(part.text or part.markup or "" for part in neighbours)
             piece = source if is_text else "".join(part.interpret_as for part in neighbours)
             if is_text:
-                self._runs.append(Run(start, start + len(piece), source_start))
+                self._runs.append(TextRun(start, start + len(piece), source_start))
             pieces.append(piece)
             start += len(piece)
             source_start += utf16_length(source)

@@ -13,7 +13,7 @@ ASTRAL = re.compile("[\U00010000-\U0010ffff]")
 CATEGORIES = {"TYPOS": "Possible Typo", "GRAMMAR": "Grammar"}
 
 
-class Rule(NamedTuple):
+class LanguageToolRule(NamedTuple):
     id: str
     description: str
     category: str
@@ -22,12 +22,12 @@ class Rule(NamedTuple):
 
 RULES = {
     # Plug-ins offer "add to dictionary" only for the rule names of LanguageTool's own spellers.
-    "nonword": Rule("MORFOLOGIK_RULE_EN_US", "Misspelling", "TYPOS", "misspelling"),
-    "spacing": Rule("TYPOMINE_SPACING", "Joined or split words", "TYPOS", "misspelling"),
-    "realword": Rule("TYPOMINE_REALWORD", "Wrong word", "GRAMMAR", "grammar"),
-    "missing": Rule("TYPOMINE_MISSING", "Missing word", "GRAMMAR", "grammar"),
-    "extra": Rule("TYPOMINE_EXTRA", "Extra word", "GRAMMAR", "grammar"),
-    "repeat": Rule("TYPOMINE_REPEAT", "Repeated word", "GRAMMAR", "duplication"),
+    "nonword": LanguageToolRule("MORFOLOGIK_RULE_EN_US", "Misspelling", "TYPOS", "misspelling"),
+    "spacing": LanguageToolRule("TYPOMINE_SPACING", "Joined or split words", "TYPOS", "misspelling"),
+    "realword": LanguageToolRule("TYPOMINE_REALWORD", "Wrong word", "GRAMMAR", "grammar"),
+    "missing": LanguageToolRule("TYPOMINE_MISSING", "Missing word", "GRAMMAR", "grammar"),
+    "extra": LanguageToolRule("TYPOMINE_EXTRA", "Extra word", "GRAMMAR", "grammar"),
+    "repeat": LanguageToolRule("TYPOMINE_REPEAT", "Repeated word", "GRAMMAR", "duplication"),
 }
 
 

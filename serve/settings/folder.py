@@ -7,10 +7,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from typomine.spans.positions import with_plain_line_ends
 from typomine.errors import TypomineError
 from typomine.serve.files import read_text
 from typomine.serve.settings.globs import GitignoreGlobs
-from typomine.serve.settings.patterns import Budget, Pattern
+from typomine.serve.settings.patterns import RegexQuota, Pattern
 
 
 @dataclass
@@ -18,7 +19,7 @@ class SettingsFolder:
     base: str  # absolute, ending with a slash
     names: Container[str]  # the files in it
     project: str
-    budget: Budget
+    quota: RegexQuota
     warn: Callable[[str], None]
     _texts: dict[str, str] = field(default_factory=dict)
 
@@ -72,7 +73,7 @@ class SettingsFolder:
 
 
 def _read(path: Path) -> str:
-    return re.sub(r"\r\n?", "\n", read_text(str(path)))
+    return with_plain_line_ends(read_text(str(path)))
 
 
 def _may_hold(text: str, parent: str, key: str) -> bool:
@@ -113,11 +114,11 @@ class Table:
         return value
 
     def pattern(self, key: str, written: str, dialect: Callable[[str], str] = str) -> Pattern:
-        return Pattern(dialect(written), f"{self.origin}: the {key} pattern '{written[:80]}'", self.folder.budget)
+        return Pattern(dialect(written), f"{self.origin}: the {key} pattern '{written[:80]}'", self.folder.quota)
 
     def patterns(self, key: str, dialect: Callable[[str], str] = str) -> tuple[Pattern, ...]:
         return tuple(self.pattern(key, written, dialect) for written in self.strings(key))
 
     def globs(self, key: str) -> tuple[GitignoreGlobs, ...]:
         lines = self.strings(key)
-        return (GitignoreGlobs(lines, self.folder.base, self.origin, self.folder.budget),) if lines else ()
+        return (GitignoreGlobs(lines, self.folder.base, self.origin, self.folder.quota),) if lines else ()

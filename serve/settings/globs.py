@@ -9,7 +9,7 @@ import re
 from collections.abc import Iterable
 from itertools import groupby
 
-from typomine.serve.settings.patterns import Budget, Pattern
+from typomine.serve.settings.patterns import RegexQuota, Pattern
 
 _TOKEN = re.compile(
     r"(?P<folders>(?<![^/])(?:\*{2,}/)+)|(?P<rest>(?<![^/])\*{2,}\Z)|(?P<star>\*+)|(?P<one>\?)"
@@ -23,7 +23,7 @@ _NOTHING = "(?!)"
 
 
 class GitignoreGlobs:
-    def __init__(self, lines: Iterable[str], base: str, origin: str, budget: Budget) -> None:
+    def __init__(self, lines: Iterable[str], base: str, origin: str, quota: RegexQuota) -> None:
         self._start = len(base)
         globs = [glob for line in lines if not line.startswith("#") and (glob := _trimmed(line))]
         # A file can match only if its path has some glob's literal text, which is far quicker to rule out.
@@ -36,10 +36,10 @@ class GitignoreGlobs:
             bare = [glob.removeprefix("!") for glob in run]
             for by_name in (True, False):
                 if chosen := [_translate(glob) for glob in bare if ("/" not in glob.removesuffix("/")) == by_name]:
-                    pattern = Pattern("(?s)" + "|".join(chosen), f"{origin}: a file pattern", budget)
+                    pattern = Pattern("(?s)" + "|".join(chosen), f"{origin}: a file pattern", quota)
                     self._rules.append((not negated, by_name, pattern))
 
-    def verdict(self, path: str, name: str, is_folder: bool) -> bool | None:
+    def excludes(self, path: str, name: str, is_folder: bool) -> bool | None:
         """True to leave it out, False if a `!` pattern lets it back in, None if no pattern speaks of it."""
         if not (is_folder or path.endswith(self._endings) or any(map(path.__contains__, self._pieces))):
             return None
@@ -58,7 +58,7 @@ class CodespellGlobs:
         either = "|".join(fnmatch.translate(glob.rstrip("/")) for glob in globs)  # fnmatch avoids backtracking
         self._match = re.compile(rf"(?:\./)?(?:{either})").match
 
-    def verdict(self, path: str, name: str, is_folder: bool) -> bool | None:
+    def excludes(self, path: str, name: str, is_folder: bool) -> bool | None:
         return True if self._match(name) or self._match("./" + path[self._start :]) else None
 
 

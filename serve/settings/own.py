@@ -1,4 +1,4 @@
-"""Our own settings: `typomine.toml`, `[tool.typomine]` and the word list that a review adds to."""
+"""Our own settings: `typomine.toml`, `[tool.typomine]` and the word list that `--interactive` adds to."""
 
 from collections.abc import Collection, Iterable, Iterator
 

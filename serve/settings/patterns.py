@@ -14,7 +14,7 @@ MOST_REPEATS = 500_000
 
 
 @dataclass
-class Budget:
+class RegexQuota:
     """What all the patterns of one scan may still spend. Time is earned by reading text, so it grows linearly."""
 
     seconds: float = SPARE_SECONDS
@@ -22,13 +22,13 @@ class Budget:
 
 
 class Pattern:
-    def __init__(self, source: str, origin: str, budget: Budget) -> None:
+    def __init__(self, source: str, origin: str, quota: RegexQuota) -> None:
         import regex  # slow to import, and many projects have no pattern
 
         self._origin = origin
-        self._budget = budget
-        budget.repeats -= _unrolled_size(source) - len(source)
-        if budget.repeats < 0:
+        self._quota = quota
+        quota.repeats -= _unrolled_size(source) - len(source)
+        if quota.repeats < 0:
             raise TypomineError(f"{origin} repeats too much; lower its counts")
         try:
             self._compiled = regex.compile(source)
@@ -48,14 +48,14 @@ class Pattern:
         )
 
     def _timed[Result](self, text: str, match: Callable[[float], Result]) -> Result:
-        self._budget.seconds += (len(text) + 100) * SECONDS_PER_CHARACTER
+        self._quota.seconds += (len(text) + 100) * SECONDS_PER_CHARACTER
         started = monotonic()
         try:
-            return match(max(self._budget.seconds, 0.01))
+            return match(max(self._quota.seconds, 0.01))
         except (TimeoutError, MemoryError) as error:
             raise TypomineError(f"{self._origin} takes too long to match; simplify it") from error
         finally:
-            self._budget.seconds -= monotonic() - started
+            self._quota.seconds -= monotonic() - started
 
 
 def _unrolled_size(source: str) -> int:

@@ -7,6 +7,8 @@ from functools import cache
 from itertools import accumulate
 from pathlib import Path
 
+from typomine.spans.casing import in_case_of
+from typomine.spans.positions import with_plain_line_ends
 from typomine.model.findings import Finding
 from typomine.serve.allowances import identifier_around, without_allowed
 from typomine.serve.settings.globs import Globs
@@ -63,10 +65,7 @@ class Allowance:
     def _corrected(self, finding: Finding) -> Finding:
         if not (wanted := self.corrections.get(finding.word.lower())):
             return finding
-        if finding.word.isupper():
-            wanted = wanted.upper()
-        elif finding.word[0].isupper():
-            wanted = wanted[0].upper() + wanted[1:]
+        wanted = in_case_of(finding.word, wanted)
         return replace(finding, suggestions=(wanted, *(other for other in finding.suggestions if other != wanted)))
 
 
@@ -76,7 +75,7 @@ def _outside_matches(pattern: Pattern, text: str, findings: list[Finding]) -> li
     ranges = pattern.ranges(text)
     findings = [finding for finding in findings if not _overlaps(ranges, finding.offset, finding)]
     if findings and "\r\n" in text:  # a pattern written for `\n` must work in a checkout with CRLF line ends too
-        plain = text.replace("\r\n", "\n")
+        plain = with_plain_line_ends(text)
         starts = [0, *accumulate(len(line) + 1 for line in plain.split("\n"))]
         ranges = pattern.ranges(plain)
         findings = [f for f in findings if not _overlaps(ranges, starts[f.line - 1] + f.column - 1, f)]
@@ -122,7 +121,7 @@ class Settings:
 
     def leaves_out(self, path: str, name: str, is_folder: bool) -> bool:
         for globs in self.excludes:
-            if globs.verdict(path, name, is_folder):
+            if globs.excludes(path, name, is_folder):
                 return True
         return path in self.word_lists
 

@@ -68,9 +68,9 @@ def judged(monkeypatch):
     paths = []
     judge = engine_tree.Updater._judge
 
-    def spy(self, jobs, doubts):
+    def spy(self, jobs, flagged):
         paths.extend(job.file.path for job in jobs)
-        return judge(self, jobs, doubts)
+        return judge(self, jobs, flagged)
 
     monkeypatch.setattr(engine_tree.Updater, "_judge", spy)
     return paths

@@ -98,9 +98,9 @@ def test_other_options_and_another_model_get_their_own_findings(tree, tmp_path):
 def test_changed_code_empties_the_cache(tree, judged, tmp_path, monkeypatch):
     tree.add(3)
     monkeypatch.setattr(cache, "_PACKAGE", tmp_path)
-    (tmp_path / "spans").mkdir()
+    (tmp_path / "spans/syntax").mkdir(parents=True)
     for code in ("old", "old", "new"):
-        (tmp_path / "spans/words.py").write_text(code)
+        (tmp_path / "spans/syntax/layout.py").write_text(code)
         tree.check()
     assert judged == 2 * tree.paths
 
@@ -118,8 +118,8 @@ def test_a_damaged_entry_is_replaced(tree, judged):
     expected = tree.check()
     [entry] = entries()
     whole = entry.read_bytes()
-    places = tree.random.sample(range(len(whole)), 8)
-    for damaged in (*(whole[:at] + bytes([whole[at] ^ 1]) + whole[at + 1 :] for at in places), b"", whole[:-30]):
+    positions = tree.random.sample(range(len(whole)), 8)
+    for damaged in (*(whole[:at] + bytes([whole[at] ^ 1]) + whole[at + 1 :] for at in positions), b"", whole[:-30]):
         entry.write_bytes(damaged)
         assert tree.check() == expected
     judged.clear()
@@ -156,7 +156,7 @@ def test_the_least_recently_used_entries_and_abandoned_files_are_removed(tree, m
     tree.add(3)
     tree.check()
     [used] = entries()
-    for age, name in enumerate(["writing.part", "recent.zip", "old.zip", "killed.part"], 1):
+    for age, name in enumerate(["writing.typomine-part", "recent.zip", "old.zip", "killed.typomine-part"], 1):
         used.with_name(name).write_bytes(bytes(10))
         os.utime(used.with_name(name), (0, time.time() - 1000 * age))
     os.utime(used, (0, 0))
@@ -164,11 +164,11 @@ def test_the_least_recently_used_entries_and_abandoned_files_are_removed(tree, m
     monkeypatch.setattr(cache, "MOST_ENTRIES", 3)
     tree.check(quick=True)
     names = {path.name for path in cache.cache_folder().iterdir()}
-    assert names >= {used.name, "writing.part", "recent.zip"}
-    assert names.isdisjoint({"old.zip", "killed.part"})
+    assert names >= {used.name, "writing.typomine-part", "recent.zip"}
+    assert names.isdisjoint({"old.zip", "killed.typomine-part"})
     monkeypatch.setattr(cache, "MOST_BYTES", 5)
     assert tree.check(min_confidence=0.001)
-    assert entries() == []
+    assert not any(entry.stat().st_size for entry in entries())
 
 
 def test_a_cache_folder_that_cannot_be_made_is_no_error(tree, tmp_path):

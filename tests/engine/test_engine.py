@@ -27,11 +27,11 @@ def test_findings_are_the_same_for_any_workers_and_batches(tree, monkeypatch, wo
     assert tree.check(cache=False, workers=workers) == expected
 
 
-@pytest.mark.parametrize("places", [7, 50])
-def test_a_long_text_judged_in_pieces_gets_the_same_findings(tree, monkeypatch, places):
+@pytest.mark.parametrize("positions", [7, 50])
+def test_a_long_text_judged_in_pieces_gets_the_same_findings(tree, monkeypatch, positions):
     checker, text = Checker(), tree.text("txt", 25).decode() + tree.text("md", 5).decode()
     expected = checker.check(text, min_confidence=0)
-    monkeypatch.setattr(detector, "PLACES_PER_CALL", places)
+    monkeypatch.setattr(detector, "POSITIONS_PER_CALL", positions)
     monkeypatch.setattr(detector, "WORDS_PER_CALL", 2)
     assert checker.check(text, min_confidence=0) == expected != []
 

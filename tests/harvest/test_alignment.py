@@ -16,5 +16,5 @@ from typomine.data_pipeline.alignment import Side
 def test_words_and_the_gaps_between_them_make_up_the_text(text, words):
     side = Side(text)
     assert side.words == words
-    pieces = [side.gap(index) + text[slice(*side.place(index))] for index in range(len(words))]
+    pieces = [side.gap(index) + text[slice(*side.offsets(index))] for index in range(len(words))]
     assert "".join(pieces) + side.gap(len(words)) == text

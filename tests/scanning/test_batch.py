@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from typomine.data_pipeline.sources import parse_sources
-from typomine.serve.batch import Batch
+from typomine.serve.batch import BatchScan
 from typomine.serve.reports.formats import Format
 from typomine.serve.scanning import ScanOptions
 
@@ -76,7 +76,7 @@ def test_a_cluster_that_loses_a_worker_gives_the_results_of_a_local_run(project,
     sources = parse_sources((project.path.parent / f"r{number}").as_uri() for number in range(8))
 
     def run(name, scheduler=None, victim=None):
-        batch = Batch(Path(name), ScanOptions(), Format.JSON)
+        batch = BatchScan(Path(name), ScanOptions(), Format.JSON)
         outcomes = []
         for outcome in batch.run(sources, 1, scheduler):
             outcomes.append(outcome)

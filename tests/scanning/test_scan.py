@@ -62,7 +62,7 @@ def test_fix_and_diff_leave_strings_unless_asked(project, typomine):
     assert "separate" in Path("a.py").read_text()
 
 
-def test_review(project, typomine, places):
+def test_interactive(project, typomine, places):
     project.write({"a.md": ONE + TWO + TWO, "b.md": ONE, "c.md": ONE})
     assert typomine("scan", "--interactive", stdin=b"what\ny\na\nn\nq\n").code == 1
     assert Path("a.md").read_text() == ONE.replace("recieve", "receive") + TWO + TWO

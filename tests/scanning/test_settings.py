@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from typomine.errors import TypomineError
-from typomine.serve.settings.patterns import Budget, Pattern, from_rust
+from typomine.serve.settings.patterns import RegexQuota, Pattern, from_rust
 from typomine.serve.settings.rules import Settings
 from typomine.serve.walk import Walker
 
@@ -16,7 +16,7 @@ ALL = [1, 2, 3, 5]
 def reported(project, find):
     def lines(files, text=TEXT, name="a.py"):
         project.write(files)
-        settings = Walker(Settings(), Budget()).named(name).settings
+        settings = Walker(Settings(), RegexQuota()).named(name).settings
         return [finding.line for finding in settings.keep(Path(name).name, text, find(text, "wrod"))]
 
     return lines
@@ -89,7 +89,7 @@ def test_settings_add_up_from_the_repository_root_and_no_further(project, report
 
 def test_a_correction_in_the_settings_of_typos_comes_first(project, find):
     project.write({"typos.toml": '[default.extend-words]\nwrod = "world"'})
-    [kept] = Walker(Settings(), Budget()).named("a.md").settings.keep("a.md", "Wrod", find("Wrod", "Wrod", "Word"))
+    [kept] = Walker(Settings(), RegexQuota()).named("a.md").settings.keep("a.md", "Wrod", find("Wrod", "Wrod", "Word"))
     assert kept.suggestions == ("World", "Word")
 
 
@@ -119,7 +119,7 @@ def test_broken_settings_are_named(reported, name, content, message):
 
 def test_a_pattern_that_would_never_finish_is_stopped():
     with pytest.raises(TypomineError, match="mine takes too long"):
-        Pattern("(a|aa)+$", "mine", Budget(seconds=0)).ranges("a" * 80 + "b")
+        Pattern("(a|aa)+$", "mine", RegexQuota(seconds=0)).ranges("a" * 80 + "b")
 
 
 @pytest.mark.parametrize(
@@ -127,7 +127,7 @@ def test_a_pattern_that_would_never_finish_is_stopped():
     [(r"\x{e9}t\u{E9}\z", "été"), (r"(?R)\<a\>", "a"), (r"(?Ri:A)[\w--\d]", "ab"), (r"\\z[[:alpha:]]", r"\zq")],
 )
 def test_rust_syntax(pattern, text):
-    assert Pattern(from_rust(pattern), "test", Budget()).covers(text)
+    assert Pattern(from_rust(pattern), "test", RegexQuota()).covers(text)
 
 
 @pytest.mark.parametrize("named", ["../words", "{outside}", "link", "pipe", "missing"])
@@ -137,7 +137,7 @@ def test_a_word_list_outside_the_project_or_unreadable_is_passed_over_aloud(proj
     Path("link").symlink_to(outside)
     os.mkfifo("pipe")
     project.write({".codespellrc": f"[codespell]\nignore-words = {named.format(outside=outside)}\n"})
-    walker = Walker(Settings(), Budget())
+    walker = Walker(Settings(), RegexQuota())
     assert walker.named("a.py").settings.allowances[0].words == frozenset()
     assert len(walker.warnings) == 1
 

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from typomine.errors import TypomineError
-from typomine.serve.settings.patterns import Budget
+from typomine.serve.settings.patterns import RegexQuota
 from typomine.serve.settings.rules import Settings
 from typomine.serve.walk import Walker
 
@@ -13,7 +13,7 @@ TREE = ["a.py", "b.po", "docs/a.py", "docs/gen/x.md", "src/gen/y.md"]
 
 
 def walk(*arguments):
-    return [target.path for target in Walker(Settings(), Budget()).targets(arguments or ["."])]
+    return [target.path for target in Walker(Settings(), RegexQuota()).targets(arguments or ["."])]
 
 
 def test_gitignore_agrees_with_git(project):
@@ -97,7 +97,7 @@ def test_a_file_reached_twice_is_checked_once(project):
 
 def test_broken_settings_stop_a_scan_of_their_folder_but_not_of_the_tree_above(project):
     project.write({"fixture/typos.toml": "[", "a.md": ""})
-    walker = Walker(Settings(), Budget())
+    walker = Walker(Settings(), RegexQuota())
     assert len(walker.targets(["."])) == 2
     assert "fixture/typos.toml is not valid TOML" in walker.warnings[0]
     with pytest.raises(TypomineError, match="not valid TOML"):

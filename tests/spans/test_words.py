@@ -56,8 +56,8 @@ def test_positions_point_into_the_text_as_saved(original):
 @given(st.lists(st.sampled_from([0, 1, 2, 3, 2**40, 2**63, 2**63 + 1]), max_size=20))
 def test_distinct_agrees_with_numpy(values):
     keys = np.array(values, np.uint64)
-    _, first, place = np.unique(keys, return_index=True, return_inverse=True)
-    assert [each.tolist() for each in distinct(keys)] == [first.tolist(), place.tolist()]
+    _, first, inverse = np.unique(keys, return_index=True, return_inverse=True)
+    assert [each.tolist() for each in distinct(keys)] == [first.tolist(), inverse.tolist()]
 
 
 def test_usage_counts_files_and_manners():

@@ -153,4 +153,4 @@ def judge_inputs(shards, model):
 
     sampler = Sampler(Examples.load(min((shards / "examples").iterdir())), {})
     batch = judge_batch(sampler, 200, Thresholds.load(model).buckets, np.random.default_rng(0))
-    return {name: tensor.numpy() for name, tensor in batch.items() if name not in ("correct", "source", "marked")}
+    return {name: tensor.numpy() for name, tensor in batch.items() if name not in ("correct", "origin", "marked")}

@@ -15,7 +15,7 @@ from typomine.model.training.examples import Examples
 from typomine.model.training.judging import Sampler, judge_batch
 from typomine.model.training.loop import Stage, fit
 from typomine.model.training.own_words import with_own_words
-from typomine.model.training.swaps import Fix
+from typomine.model.training.swaps import WordPair
 from typomine.spans.spellings import keys_of, spell
 from typomine.spans.usage import Count, usage_from_rows
 
@@ -75,11 +75,11 @@ def test_only_words_that_a_project_uses_all_over_become_its_own(model):
     counts = np.zeros((4, len(Count)), np.int32)
     counts[:, Count.TIMES], counts[:, Count.FILES] = [99, 99, 4, 99], [9, 1, 4, 9]
     base = Lexicon.load(model)
-    fixes = {Fix("zorblaxer", "zorblaxter", "nonword"), Fix("frobnicator", "frobnicater", "nonword")}
+    fixes = {WordPair("zorblaxer", "zorblaxter", "nonword"), WordPair("frobnicator", "frobnicater", "nonword")}
     lexicon = with_own_words(base, [fixes], [usage_from_rows(words, counts)])
     facts = lexicon.facts_of(keys_of(words))
     assert is_suspect(facts).tolist() == [False, True, True, False]
     assert facts[:, Fact.FIXED].tolist() == [0, 0, 1, 0]
     assert set(lexicon.targets) - set(base.targets) == {b"zorblaxer", b"frobnicater"}
-    assert len(lexicon.swap_keys) == len(base.swap_keys) + 1
+    assert len(lexicon.confusion_keys) == len(base.confusion_keys) + 1
     assert (lexicon.facts_of(keys_of(base.targets)) == base.facts_of(keys_of(base.targets))).all()

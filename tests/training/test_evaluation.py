@@ -5,7 +5,7 @@ import pytest
 
 from typomine.model.evaluation.peers import installed_peers
 from typomine.model.evaluation.scoring import Tally, outcome
-from typomine.model.evaluation.trial import Alarm, Passage, Trial
+from typomine.model.evaluation.trial import Alarm, Sample, Trial
 from typomine.model.record import is_among
 from typomine.spans.kinds import Span
 from typomine.spans.layout import Layout
@@ -63,7 +63,7 @@ def test_found_and_corrected(fix, word, suggestion, found, corrected):
 
 def test_precision_recall_and_calibration():
     fix, tally = pair("see teh end", "teh", "see the end"), Tally()
-    passages = [Passage(fix["before"], Span.DOC, [fix])] * 4 + [Passage("", Span.DOC), Passage("", Span.CODE)]
+    passages = [Sample(fix["before"], Span.DOC, [fix])] * 4 + [Sample("", Span.DOC), Sample("", Span.CODE)]
     confidences = {0: 0.95, 1: 0.93, 2: 0.4, 4: 0.91, 5: 0.99}
     tally.add(passages, {number: [Alarm("", 4, "teh", "the", value)] for number, value in confidences.items()})
     assert tally.by_kind()["nonword"] == {"fixes": 4, "found": 0.75, "corrected": 0.75}

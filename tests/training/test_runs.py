@@ -3,8 +3,9 @@ import shutil
 
 import pytest
 
-from typomine.model.training import feed, loop, schedule
-from typomine.model.training.budget import Budget, fitted_to
+from typomine.model.training import feed, loop
+from typomine.model.training.stages import new_model
+from typomine.model.training.budget import TimeBudget, fitted_to
 from typomine.model.training.loop import Stage
 from typomine.model.training.selection import readable_repositories, select
 
@@ -64,7 +65,7 @@ def test_a_failed_save_leaves_the_old_model(typomine, shards, model, quick, tmp_
         raise OSError("No space left on device")
 
     shutil.copytree(model, tmp_path / "model")
-    monkeypatch.setattr(schedule.ScheduledTraining, "save", disk_full)
+    monkeypatch.setattr(new_model.NewModel, "save", disk_full)
     assert "No space" in typomine("train", "--data", shards, "--recipe", quick, "--out", tmp_path / "model", code=2).err
     assert sorted(path.name for path in tmp_path.iterdir()) == ["model", "model.work"]
     assert all(file.read_bytes() == (tmp_path / "model" / file.name).read_bytes() for file in model.iterdir())
@@ -116,7 +117,7 @@ def test_a_held_out_tree_is_not_learned(typomine, harvest_of, tmp_path):
 
 
 def test_the_time_limit_ends_stages_that_would_run_for_long(typomine, shards, tmp_path, monkeypatch):
-    monkeypatch.setattr(schedule, "fitted_to", lambda stage, _: stage)
+    monkeypatch.setattr(new_model, "fitted_to", lambda stage, _: stage)
     (tmp_path / "long.toml").write_text('extends = "tiny"\n[cloze]\nsteps = 1_000_000')
     typomine(
         "train", "--data", shards, "--recipe", tmp_path / "long.toml", "--out", tmp_path / "m", "--max-minutes", 0.02
@@ -127,10 +128,10 @@ def test_the_time_limit_ends_stages_that_would_run_for_long(typomine, shards, tm
 
 @pytest.mark.parametrize(("used", "first", "second"), [(0, 7.125, 9.5), (5.5, 3, 4), (9, 1.875, 0.625)])
 def test_time_spent_before_a_stage_comes_out_of_it(used, first, second, monkeypatch):
-    monkeypatch.setattr(Budget, "minutes_used", used)
+    monkeypatch.setattr(TimeBudget, "minutes_used", used)
     stages = {"first": Stage(9, 30, 1, 1), "second": Stage(9, 10, 1, 1)}
-    assert [Budget(10, 0).minutes_for(name, stages) for name in stages] == pytest.approx([first, second])
-    assert Budget(None, 0).minutes_for("first", stages) == 30
+    assert [TimeBudget(10, 0).minutes_for(name, stages) for name in stages] == pytest.approx([first, second])
+    assert TimeBudget(None, 0).minutes_for("first", stages) == 30
 
 
 def test_a_small_harvest_gets_fewer_steps_and_then_smaller_batches():
