@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from typomine.errors import TypomineError
     from typomine.model.checker import Checker
     from typomine.model.findings import Document, Finding, WordScore
-    from typomine.serve.scanning import scan
+    from typomine.scan.scanning import scan
 else:
     _HOMES = {
         "Checker": "model.checker",
@@ -18,8 +18,13 @@ else:
         "Finding": "model.findings",
         "TypomineError": "errors",
         "WordScore": "model.findings",
-        "scan": "serve.scanning",
+        "scan": "scan.scanning",
     }
+
+    # `scan` names both a function and a subpackage. Importing a subpackage binds its name here, once, so do that
+    # now and unbind it: `typomine.scan` is then the function, and `from typomine.scan.walk import ...` still works.
+    import_module("typomine.scan")
+    del globals()["scan"]
 
     def __getattr__(name: str) -> object:
         if name not in _HOMES:

@@ -17,12 +17,12 @@ from tempfile import TemporaryDirectory
 
 from pydriller import Repository
 
-from typomine.data_pipeline.changes import Change, FileChange, tidy
-from typomine.repositories.diffs import parse_diff
 from typomine.data_pipeline.dictionary import levels
-from typomine.data_pipeline.history import choose_commits, read_changes
-from typomine.data_pipeline.messages import mentions_typos
-from typomine.data_pipeline.mining import mine
+from typomine.data_pipeline.history.changes import Change, FileChange, tidy
+from typomine.data_pipeline.history.commits import choose_commits, read_changes
+from typomine.data_pipeline.history.messages import mentions_typos
+from typomine.data_pipeline.mining.miner import mine
+from typomine.repositories.diffs import parse_diff
 
 
 def traverse(clone: Path) -> Iterator[Change]:

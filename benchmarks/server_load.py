@@ -28,7 +28,7 @@ import uvloop
 
 from typomine.model.checker import Checker
 from typomine.model.findings import Document, apply
-from typomine.serve.reports.records import record
+from typomine.scan.reports.records import record
 
 CLIENTS = 64
 OVERLOAD = 10

@@ -16,13 +16,13 @@ import torch
 
 from typomine.commands.evaluate import scan_files
 from typomine.model.evaluation.measuring import measure
-from typomine.model.training import shards
-from typomine.model.training.cloze import Cloze, cloze_batch
+from typomine.model.training.data import shards
+from typomine.model.training.data.selection import files_of, readable_repositories
 from typomine.model.training.devices import make_accelerator
 from typomine.model.training.loop import fit
 from typomine.model.training.recipe import load_recipe
-from typomine.model.training.selection import files_of, readable_repositories
-from typomine.model.training.stages import NewModel
+from typomine.model.training.stages.cloze import Cloze, cloze_batch
+from typomine.model.training.stages.new_model import NewModel
 
 WARM_UP = 5
 

@@ -34,7 +34,7 @@ def main(arguments: list[str] | None = None) -> None:
         error.show()
         sys.exit(2)
     except (TypomineError, OSError) as error:
-        from typomine.serve.reports.escaping import printable
+        from typomine.scan.reports.escaping import printable
 
         click.echo(f"error: {printable(str(error))}", err=True)
         sys.exit(2)

@@ -7,7 +7,7 @@ from click import echo
 
 from typomine.commands import options
 from typomine.errors import TypomineError
-from typomine.serve.reports.formats import Format
+from typomine.scan.reports.formats import Format
 
 
 @click.command(cls=options.SectionedCommand)
@@ -39,12 +39,12 @@ def batch(
 
     SOURCES are folders, bare clones, URLs, or files that list them. End one with @COMMIT to pin it.
     """
-    from typomine.data_pipeline.sources import parse_sources
-    from typomine.serve.batch import SUMMARY, BatchScan
-    from typomine.serve.engine import EngineOptions
-    from typomine.serve.reports.escaping import printable
-    from typomine.serve.reports.text import count
-    from typomine.serve.scanning import ScanOptions
+    from typomine.repositories.sources import parse_sources
+    from typomine.scan.batch import SUMMARY, BatchScan
+    from typomine.scan.incremental.engine import EngineOptions
+    from typomine.scan.reports.escaping import printable
+    from typomine.scan.reports.text import count
+    from typomine.scan.scanning import ScanOptions
 
     listed = parse_sources(sources)
     engine = EngineOptions(model=model and model.resolve(), device=device, quick=quick, min_confidence=min_confidence)

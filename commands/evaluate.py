@@ -31,7 +31,7 @@ def evaluate(data: Path, out: Path, peers: bool, model: Path | None, device: str
         from typomine.model.evaluation.measuring import measure
         from typomine.model.evaluation.report import save, summary
     from typomine.model.checker import Checker
-    from typomine.serve.reports.escaping import printable
+    from typomine.scan.reports.escaping import printable
 
     Checker(model, device=device)  # to fail now if it does not load
     evaluation = measure(data, model, partial(scan_files, model=model, device=device), with_peers=peers)
@@ -43,7 +43,7 @@ def evaluate(data: Path, out: Path, peers: bool, model: Path | None, device: str
 
 def scan_files(paths: Sequence[str], min_confidence: float | None, **details: Any) -> list[Finding]:
     """A scan that no settings file and no cache can affect."""
-    from typomine.serve.engine import EngineOptions, check_files
+    from typomine.scan.incremental.engine import EngineOptions, check_files
 
     results = check_files(paths, EngineOptions(min_confidence=min_confidence, cache=False, **details))
     return [finding for result in results for finding in result.findings]

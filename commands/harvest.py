@@ -33,8 +33,8 @@ def harvest(
     from rich.console import Console
     from rich.progress import track
 
-    from typomine.data_pipeline.sources import parse_sources
-    from typomine.serve.reports.escaping import printable
+    from typomine.repositories.sources import parse_sources
+    from typomine.scan.reports.escaping import printable
 
     listed = parse_sources(sources)
     with needs_extra("train"):

@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-from typomine.serve.reports.formats import Format
+from typomine.scan.reports.formats import Format
 
 type Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 

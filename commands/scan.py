@@ -9,7 +9,7 @@ import click
 from typomine.commands import options as shared
 from typomine.commands.options import PATH, model_option, output_option, what_option
 from typomine.errors import TypomineError
-from typomine.serve.reports.formats import Format
+from typomine.scan.reports.formats import Format
 
 _CONFLICTS = (
     ("--fix", "--diff", "--interactive", "--write-baseline"),
@@ -77,11 +77,11 @@ def scan(
     typos, 1 if there are, and 2 on an error.
     """
     from typomine.commands import scan_actions as actions
-    from typomine.serve.engine import EngineOptions
-    from typomine.serve.files import SIZE_LIMIT
-    from typomine.serve.fixing import choose_safe, choose_sure
-    from typomine.serve.progress import progress
-    from typomine.serve.scanning import STDIN, ScanOptions, scan_content, scan_paths
+    from typomine.commands.progress import progress
+    from typomine.repositories.files import SIZE_LIMIT
+    from typomine.scan.fixing.rewriting import choose_safe, choose_sure
+    from typomine.scan.incremental.engine import EngineOptions
+    from typomine.scan.scanning import STDIN, ScanOptions, scan_content, scan_paths
 
     paths = paths or ("." if stdin_filename is None else STDIN,)
     from_stdin = STDIN in paths or stdin_filename is not None

@@ -9,14 +9,14 @@ from typing import BinaryIO
 import click
 
 from typomine.errors import TypomineError
-from typomine.serve import baseline
-from typomine.serve.engine_workers import cores
-from typomine.serve.files import reason
-from typomine.serve.fixing import Choose, correct, fix_files
-from typomine.serve.reports.escaping import printable
-from typomine.serve.reports.formats import Format, render
-from typomine.serve.reports.text import brief, count, summary
-from typomine.serve.results import Problem, Report
+from typomine.repositories.files import reason
+from typomine.repositories.workers import cores
+from typomine.scan import baseline
+from typomine.scan.fixing.rewriting import Choose, correct, fix_files
+from typomine.scan.reports.escaping import printable
+from typomine.scan.reports.formats import Format, render
+from typomine.scan.reports.text import brief, count, summary
+from typomine.scan.results import Problem, Report
 
 _MANY = 10  # so many findings suggest a first run
 
@@ -32,7 +32,7 @@ def show(report: Report, format: Format, output: Path | None, fixed: int = 0) ->
 def fix(report: Report, choose: Choose | None, format: Format, output: Path | None, workers: int | None) -> int:
     """Without `choose`, the user chooses."""
     if choose is None:
-        from typomine.serve.ask_about_each import ask_about_each
+        from typomine.commands.interactive import ask_about_each
 
         applied = ask_about_each(report)
         format = Format.BRIEF if format is Format.TEXT else format  # the user has just read them in full
@@ -58,7 +58,7 @@ def fix_stream(report: Report, content: bytes, choose: Choose, format: Format, o
 
 
 def show_diff(report: Report, choose: Choose, output: Path | None) -> int:
-    from typomine.serve.reports.diff import for_terminal, render_diff
+    from typomine.scan.reports.diff import for_terminal, render_diff
 
     lines: list[bytes] = []
     shown = 0

@@ -54,7 +54,7 @@ def train(
     with needs_extra("train"):
         from typomine.model.training.budget import TimeBudget
         from typomine.model.training.run import Run
-    from typomine.serve.reports.escaping import printable
+    from typomine.scan.reports.escaping import printable
 
     run = Run(data, out, recipe, TimeBudget(max_minutes, started), held_out, held_out_share, work)
     for news in run.prepare_only() if prepare_only else run.train():

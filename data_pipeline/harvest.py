@@ -8,17 +8,17 @@ from dataclasses import asdict, dataclass, field, replace
 from functools import partial
 from pathlib import Path
 
-from typomine.data_pipeline.changes import Change
-from typomine.data_pipeline.gitcli import GitError
-from typomine.data_pipeline.history import choose_commits, is_shallow, read_changes
-from typomine.data_pipeline.jobs import run_jobs
-from typomine.data_pipeline.mining import mine
+from typomine.data_pipeline.history.changes import Change
+from typomine.data_pipeline.history.commits import choose_commits, is_shallow, read_changes
+from typomine.data_pipeline.history.patches import read_patches
+from typomine.data_pipeline.mining.miner import mine
 from typomine.data_pipeline.pairs import FORMAT_VERSION, write_pairs
-from typomine.data_pipeline.patches import read_patches
-from typomine.data_pipeline.replacing import replacing_file
 from typomine.data_pipeline.snapshot import write_snapshot
-from typomine.data_pipeline.sources import Source, open_history, read_text
 from typomine.errors import TypomineError
+from typomine.repositories.git import GitError
+from typomine.repositories.jobs import run_jobs
+from typomine.repositories.sources import Source, open_history, read_text
+from typomine.repositories.writing import replacing_file
 
 
 @dataclass(frozen=True, slots=True)

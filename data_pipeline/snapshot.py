@@ -12,15 +12,16 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from typomine.data_pipeline.dictionary import levels
-from typomine.data_pipeline.gitcli import held_objects, run_git
 from typomine.data_pipeline.pairs import METADATA
-from typomine.data_pipeline.replacing import replacing_file
+from typomine.repositories.git import held_objects, run_git
+from typomine.repositories.writing import replacing_file
+from typomine.spans.arrays import Keys, distinct, find
 from typomine.spans.decoding import decode
 from typomine.spans.kinds import Span
-from typomine.spans.languages import is_checked
-from typomine.spans.layout import Layout
 from typomine.spans.positions import with_plain_line_ends
-from typomine.spans.spellings import Array, distinct, find, keys_of, spell
+from typomine.spans.spellings import keys_of, spell
+from typomine.spans.syntax.languages import is_checked
+from typomine.spans.syntax.layout import Layout
 from typomine.spans.usage import Count, Usage, merge, usage_by_text
 from typomine.spans.words import split_words
 
@@ -54,7 +55,7 @@ def _storable(text: str) -> str:
 
 
 @cache
-def _everyday_keys() -> Array:
+def _everyday_keys() -> Keys:
     return np.sort(keys_of(spell(word for word, level in levels().items() if level <= EVERYDAY)))
 
 

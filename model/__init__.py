@@ -1,1 +1,1 @@
-"""The network, the evidence it weighs, and the checker that runs it."""
+"""The checker, its network, and how that is trained and measured."""

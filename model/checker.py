@@ -6,18 +6,18 @@ from pathlib import Path
 import numpy as np
 
 from typomine.errors import TypomineError
-from typomine.model.agreement import without_accepted_names
-from typomine.model.detector import Detector, FlaggedWords, Detection
+from typomine.model.decisions.fix_guards import safe_fixes
+from typomine.model.decisions.identifiers import without_accepted_names
+from typomine.model.decisions.replacements import findings_of
+from typomine.model.detector import Detection, Detector, FlaggedWords
 from typomine.model.findings import Document, Finding, WordScore, apply
-from typomine.model.fix_guards import safe_fixes
-from typomine.model.index import KeyIndex
-from typomine.model.vocabulary import Vocabulary, scoped
-from typomine.model.wording import findings_of
-from typomine.spans.languages import is_checked
-from typomine.spans.layout import Layout
+from typomine.model.tables.index import KeyIndex
+from typomine.model.tables.vocabulary import Vocabulary, scoped
+from typomine.spans.arrays import Indices
 from typomine.spans.positions import Positions, with_plain_line_ends
 from typomine.spans.skips import is_generated
-from typomine.spans.spellings import Array
+from typomine.spans.syntax.languages import is_checked
+from typomine.spans.syntax.layout import Layout
 from typomine.spans.usage import counted, usage_by_text
 from typomine.spans.words import split_words
 
@@ -63,9 +63,14 @@ class Checker:
         return self._findings(documents, layouts, occurrences, flagged, min_confidence, quick)
 
     def check_in_tree(
-        self, documents: Sequence[Document], occurrences: Array, flagged: FlaggedWords, min_confidence: float | None, quick: bool
+        self,
+        documents: Sequence[Document],
+        occurrences: Indices,
+        flagged: FlaggedWords,
+        min_confidence: float | None,
+        quick: bool,
     ) -> list[list[Finding]]:
-        """Check documents on the doubts of their tree. `doubted` is as for `Detector.misspellings`."""
+        """Check documents with the flagged words of their tree. `occurrences` is as for `Detector.misspellings`."""
         return self._findings(documents, _layouts(documents), occurrences, flagged, min_confidence, quick)
 
     def score_many(self, documents: Sequence[Document]) -> list[list[WordScore]]:
@@ -85,7 +90,7 @@ class Checker:
         self,
         documents: Sequence[Document],
         layouts: list[Layout],
-        occurrences: Array,
+        occurrences: Indices,
         flagged: FlaggedWords,
         min_confidence: float | None,
         quick: bool,

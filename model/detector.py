@@ -1,4 +1,4 @@
-"""From texts to verdicts: propose, screen, and let the transformer judge."""
+"""From texts to detections: propose, screen, and let the transformer judge."""
 
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -8,20 +8,20 @@ from typing import NamedTuple
 
 import numpy as np
 
-from typomine.data_pipeline.corpus import Corpus
 from typomine.errors import TypomineError
-from typomine.model.confusions import propose_in_context
-from typomine.model.evidence import WINDOW, Surroundings
-from typomine.model.inputs import judge_inputs
-from typomine.model.lexicon import Lexicon
-from typomine.model.misspellings import at_positions, propose_spellings, suspects
-from typomine.model.passages import Passages, around_words, sentences_of
-from typomine.model.proposals import SHORTLIST, Kind, Proposals, best_rows, concatenate, shortlist, site_odds
-from typomine.model.runtime import runtime_for, screened
-from typomine.model.thresholds import Thresholds
-from typomine.model.vocabulary import Vocabulary
-from typomine.spans.layout import Layout
-from typomine.spans.spellings import Array, find
+from typomine.model.candidates.evidence import WINDOW, Surroundings
+from typomine.model.candidates.in_context import propose_in_context
+from typomine.model.candidates.misspellings import at_positions, propose_spellings, suspects
+from typomine.model.candidates.proposals import SHORTLIST, Kind, Proposals, best_rows, concatenate, shortlist, site_odds
+from typomine.model.decisions.thresholds import Thresholds
+from typomine.model.network.inputs import judge_inputs
+from typomine.model.network.runtime import runtime_for, screened
+from typomine.model.tables.lexicon import Lexicon
+from typomine.model.tables.vocabulary import Vocabulary
+from typomine.spans.arrays import Floats, Indices, Keys, find
+from typomine.spans.corpus import Corpus
+from typomine.spans.passages import Passages, around_words, sentences_of
+from typomine.spans.syntax.layout import Layout
 
 SHIPPED = Path(__file__).with_name("shipped")
 WORDS_PER_CALL = 4000
@@ -32,7 +32,7 @@ _MARGIN = WINDOW + 3  # places beyond which nothing bears on a site
 class FlaggedWords(NamedTuple):
     """The words of a vocabulary that are worth judging wherever they stand."""
 
-    keys: Array  # scoped and sorted
+    keys: Keys  # scoped and sorted
     proposals: Proposals  # whose places index `keys`
 
 
@@ -62,7 +62,7 @@ class Detector:
         except Exception as error:  # numpy, zlib and onnxruntime share no narrower base class
             raise TypomineError(f"cannot load the model in {folder}: {error}") from error
 
-    def flag_words(self, vocabulary: Vocabulary, rows: Array | None = None) -> FlaggedWords:
+    def flag_words(self, vocabulary: Vocabulary, rows: Indices | None = None) -> FlaggedWords:
         """Screen some suspect rows of a vocabulary, or all of them. No word's result depends on the others asked."""
         rows = suspects(self.lexicon, vocabulary) if rows is None else rows
         parts = []
@@ -74,8 +74,10 @@ class Detector:
         opens = kept.opens_site
         return FlaggedWords(vocabulary.index.keys[kept.position[opens]], kept._replace(position=np.cumsum(opens) - 1))
 
-    def misspellings(self, layouts: Sequence[Layout], occurrences: Array, flagged: FlaggedWords, least: Array) -> list[Detection]:
-        """Judge doubtful words where they stand. Each row of `doubted` is a layout, start, end and row of `doubts`."""
+    def misspellings(
+        self, layouts: Sequence[Layout], occurrences: Indices, flagged: FlaggedWords, least: Floats
+    ) -> list[Detection]:
+        """Judge flagged words in context. Each row of `occurrences` is a layout, start, end and row of `flagged`."""
         detections: list[Detection] = []
         for first in range(0, len(occurrences), WORDS_PER_CALL):
             passages, offsets, rows = around_words(layouts, occurrences[first : first + WORDS_PER_CALL])
@@ -89,7 +91,7 @@ class Detector:
                 detections += self._detections(passages, *judged, least)
         return detections
 
-    def mistakes_in_context(self, layouts: Sequence[Layout], least: Array) -> list[Detection]:
+    def mistakes_in_context(self, layouts: Sequence[Layout], least: Floats) -> list[Detection]:
         """Judge the sentences. The result for a text depends on nothing but that text."""
         passages = sentences_of(layouts)
         detections: list[Detection] = []
@@ -99,10 +101,12 @@ class Detector:
             proposals = propose_in_context(surroundings)
             own = np.searchsorted(proposals.position + start, [first, first + POSITIONS_PER_CALL])
             proposals, logits = self._judge(surroundings, proposals.take(np.arange(*own)))
-            detections += self._detections(passages, proposals._replace(position=proposals.position + start), logits, least)
+            detections += self._detections(
+                passages, proposals._replace(position=proposals.position + start), logits, least
+            )
         return detections
 
-    def _judge(self, surroundings: Surroundings, proposals: Proposals) -> tuple[Proposals, Array]:
+    def _judge(self, surroundings: Surroundings, proposals: Proposals) -> tuple[Proposals, Floats]:
         if not len(proposals.position):
             return proposals, np.zeros(0)
         surroundings.add_evidence(proposals)
@@ -114,17 +118,19 @@ class Detector:
             logits = share * logits + (1 - share) * self._logits(surroundings.corpus, proposals)
         return proposals, logits
 
-    def _logits(self, corpus: Corpus, proposals: Proposals) -> Array:
+    def _logits(self, corpus: Corpus, proposals: Proposals) -> Floats:
         opens = proposals.opens_site
         edges = [*np.flatnonzero(opens)[:: self.runtime.sites_per_call].tolist(), len(opens)]
-        logits = [np.zeros(0, np.float32)]
+        logits: list[Floats] = [np.zeros(0, np.float32)]
         for start, end in pairwise(edges):
             rows = np.r_[start, start:end]  # one site to spare, for the same reason as in `screened`
             inputs = judge_inputs(corpus, proposals.take(rows), self.thresholds.buckets, opens[rows])
             logits.append(self.runtime.judge(inputs)[1:])
         return np.concatenate(logits)
 
-    def _detections(self, passages: Passages, proposals: Proposals, logits: Array, least: Array) -> Iterator[Detection]:
+    def _detections(
+        self, passages: Passages, proposals: Proposals, logits: Floats, least: Floats
+    ) -> Iterator[Detection]:
         if not len(logits):
             return
         order = best_rows(np.cumsum(proposals.opens_site), logits, SHORTLIST)

@@ -4,8 +4,8 @@ import json
 from pathlib import Path
 from typing import Any
 
-from typomine.data_pipeline.replacing import replacing_file
 from typomine.errors import TypomineError
+from typomine.repositories.writing import replacing_file
 
 FORMAT_VERSION = 1
 RECORD_FILE = "training.json"

@@ -1,1 +1,1 @@
-"""Scanning trees and answering HTTP requests."""
+"""The servers."""

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 type Spellings = NDArray[np.bytes_]  # lower-case words of a fixed width
 type Keys = NDArray[np.uint64]  # hashes of words, phrases or paragraphs
 type ShortKeys = NDArray[np.uint32]  # the upper halves of those
+type Integers = NDArray[np.integer[Any]]  # keys or indices
 type Indices = NDArray[np.integer[Any]]  # rows of another array, or offsets into a text; -1 is none
 type Counts = NDArray[np.integer[Any]]
 type Mask = NDArray[np.bool_]
@@ -23,16 +24,16 @@ _HALF = np.uint64(32)
 _WORTH_PACKING, _WORTH_A_TABLE = 256, 4096  # keys
 
 
-def combine(first: Array, second: Array) -> Array:
+def combine(first: Keys, second: Keys) -> Keys:
     """One key for two in order."""
-    mixed: Array = first * _ODD[0]
+    mixed: Keys = first * _ODD[0]
     mixed ^= mixed >> _HALF
     mixed = mixed + second
     mixed *= _ODD[1]
     return mixed
 
 
-def find(sorted_keys: Array, keys: Array) -> Array:
+def find(sorted_keys: Integers, keys: Integers) -> Indices:
     """Each key's index, or -1."""
     if not len(sorted_keys):
         return np.full(len(keys), -1)
@@ -40,27 +41,27 @@ def find(sorted_keys: Array, keys: Array) -> Array:
     return np.where(sorted_keys[index] == keys, index, -1)
 
 
-def ranges(starts: Array, counts: Array) -> tuple[Array, Array]:
+def ranges(starts: Indices, counts: Counts) -> tuple[Indices, Indices]:
     """For ranges laid end to end: which range each item is from, and the item."""
     owner = np.arange(len(counts)).repeat(counts)
     return owner, np.arange(len(owner)) + (starts - counts.cumsum() + counts)[owner]
 
 
-def opens_run(values: Array) -> Array:
+def opens_run(values: Integers) -> Mask:
     """Whether each value differs from the one before it."""
     opens = np.empty(len(values), bool)
     opens[:1], opens[1:] = True, values[1:] != values[:-1]
     return opens
 
 
-def rank_in_run(values: Array) -> Array:
+def rank_in_run(values: Integers) -> Indices:
     """Each item's place among the equal values next to it."""
     index = np.arange(len(values))
-    ranks: Array = index - np.maximum.accumulate(index * opens_run(values))
+    ranks: Indices = index - np.maximum.accumulate(index * opens_run(values))
     return ranks
 
 
-def _distinct_by_sorting(keys: Array) -> tuple[Array, Array]:
+def _distinct_by_sorting(keys: Keys) -> tuple[Indices, Indices]:
     """Sorting keys that carry their index in their low bits is several times faster than `np.unique`."""
     if len(keys) < _WORTH_PACKING:
         order = keys.argsort(kind="stable")
@@ -78,7 +79,7 @@ def _distinct_by_sorting(keys: Array) -> tuple[Array, Array]:
     return order[opens], inverse
 
 
-def distinct(keys: Array) -> tuple[Array, Array]:
+def distinct(keys: Keys) -> tuple[Indices, Indices]:
     """The first item with each key, in key order, and each item's place among those."""
     if len(keys) < _WORTH_A_TABLE:
         return _distinct_by_sorting(keys)

@@ -6,7 +6,7 @@ from enum import IntEnum
 
 import numpy as np
 
-from typomine.spans.spellings import Array
+from typomine.spans.arrays import Bytes, Indices
 from typomine.spans.words import FOREIGN, NEWLINE, SPACE, Words, among, is_upper, split_words
 
 
@@ -48,8 +48,8 @@ _OPENS_LINE = b" */#;%!>"
 @dataclass(frozen=True)
 class Reading:
     words: Words
-    style: Array
-    paragraph: Array  # counts up through all the texts
+    style: Bytes
+    paragraph: Indices  # counts up through all the texts
 
     def __len__(self) -> int:
         return len(self.style)

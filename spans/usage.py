@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from typomine.spans.spellings import SPELLING, Array, combine, distinct, find, keys_of, opens_run
+from typomine.spans.arrays import Counts, Indices, Keys, Mask, Spellings, combine, distinct, opens_run
+from typomine.spans.spellings import SPELLING, keys_of
 from typomine.spans.words import Words, among, is_upper
 
 SHORTEST = 2
@@ -23,24 +24,24 @@ class Count(IntEnum):
 class Usage(NamedTuple):
     """One row for each distinct word, in the order of their keys."""
 
-    keys: Array
-    spellings: Array
-    counts: Array  # a column for each Count
+    keys: Keys
+    spellings: Spellings
+    counts: Counts  # a column for each Count
 
 
 class FileUsage(NamedTuple):
     """One row for each distinct word of each of several texts."""
 
-    texts: Array
-    keys: Array
-    spellings: Array
-    counts: Array
+    texts: Indices
+    keys: Keys
+    spellings: Spellings
+    counts: Counts
 
 
-def _outside_encoded_data(words: Words) -> Array:
+def _outside_encoded_data(words: Words) -> Mask:
     """Base64 and hashes fall apart into many tiny words with no space between them."""
     starts, ends, reach = words.starts, words.ends, 10
-    keep: Array = ends - starts >= SHORTEST
+    keep: Mask = ends - starts >= SHORTEST
     if len(starts) > reach:
         following = words.characters.take(ends)
         glued = (np.append(starts[1:], [0]) == ends) | (following - np.uint8(ord("0")) < 10)
@@ -56,7 +57,7 @@ def counted(words: Words) -> Words:
     return words.take(np.flatnonzero(_outside_encoded_data(words)))
 
 
-def manners(words: Words, chosen: Array | slice = slice(None)) -> dict[Count, Array]:
+def manners(words: Words, chosen: Indices | slice = slice(None)) -> dict[Count, Mask]:
     """Which of the chosen words each of these columns counts."""
     starts, characters = words.starts[chosen], words.characters
     before, after = characters.take(starts - 1), characters.take(words.ends[chosen])
@@ -68,7 +69,7 @@ def manners(words: Words, chosen: Array | slice = slice(None)) -> dict[Count, Ar
     }
 
 
-def _counts(words: Words, row: Array, rows: int) -> Array:
+def _counts(words: Words, row: Indices, rows: int) -> Counts:
     """All columns in one pass: each word is counted under its mix of manners. FILES is left at 1."""
     chosen = manners(words)
     mixes = sum(flags.view(np.uint8) * np.uint8(1 << bit) for bit, flags in enumerate(chosen.values()))
@@ -87,7 +88,7 @@ def usage_by_text(words: Words) -> FileUsage:
     return FileUsage(texts[first], words.keys[first], words.take(first).spellings, _counts(words, row, len(first)))
 
 
-def total_usage(words: Words) -> tuple[Usage, Array]:
+def total_usage(words: Words) -> tuple[Usage, Indices]:
     """The usage of words that are `counted` over all their texts, and each word's row in it."""
     first, row = distinct(words.keys)
     counts, bits = _counts(words, row, len(first)), len(words.text_starts).bit_length()
@@ -108,5 +109,5 @@ def merge(parts: Sequence[Usage | FileUsage]) -> Usage:
     return Usage(keys[first[used]], np.concatenate([part.spellings for part in parts])[first[used]], sums[used])
 
 
-def usage_from_rows(spellings: Array, counts: Array) -> Usage:
+def usage_from_rows(spellings: Spellings, counts: Counts) -> Usage:
     return merge([Usage(keys_of(spellings), spellings, counts)])

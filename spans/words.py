@@ -7,18 +7,8 @@ from functools import cache, cached_property
 
 import numpy as np
 
-from typomine.spans.spellings import (
-    LONGEST,
-    PREFIX_MASKS,
-    SPELLING,
-    Array,
-    as_spellings,
-    combine,
-    find,
-    keys_of,
-    lanes_of,
-    spell,
-)
+from typomine.spans.arrays import Bytes, Counts, Indices, Keys, Mask, Spellings, combine, find
+from typomine.spans.spellings import LONGEST, PREFIX_MASKS, SPELLING, as_spellings, keys_of, lanes_of, spell
 
 FOREIGN = 128  # stands for any letter outside ASCII
 SEPARATOR = b"\n\n\n"
@@ -31,18 +21,18 @@ _PUNCTUATION = {"’": "'", "‘": "'", "“": '"', "”": '"', "–": "-", "—
 class Words:
     """The words of several texts, which lie end to end in `characters`, one byte for each character."""
 
-    characters: Array
-    text_starts: Array
-    starts: Array
-    ends: Array
-    lowered: Array  # the characters in lower case
+    characters: Bytes
+    text_starts: Indices
+    starts: Indices
+    ends: Indices
+    lowered: Bytes  # the characters in lower case
 
     @cached_property
-    def spellings(self) -> Array:
+    def spellings(self) -> Spellings:
         return _spellings(self.lowered, self.starts, self.ends)
 
     @cached_property
-    def keys(self) -> Array:
+    def keys(self) -> Keys:
         """`keys_of(spellings)`. Most words fit in one lane, and are hashed without being spelled out."""
         lengths = self.ends - self.starts
         first_lanes = np.ndarray(len(self.lowered) - LONGEST, np.uint64, self.lowered.data, strides=(1,))[self.starts]
@@ -52,26 +42,26 @@ class Words:
         return keys
 
     @property
-    def texts(self) -> Array:
+    def texts(self) -> Indices:
         """Which text each word is in."""
         edges = np.concatenate([self.starts.searchsorted(self.text_starts), [len(self.starts)]])
         return np.arange(len(self.text_starts), dtype=np.int32).repeat(edges[1:] - edges[:-1])
 
-    def locate(self, chosen: Array) -> tuple[Array, Array, Array]:
+    def locate(self, chosen: Indices) -> tuple[Indices, Indices, Indices]:
         """The text of each chosen word, and its start and end in that text."""
         texts = self.text_of(chosen)
         return texts, self.starts[chosen] - self.text_starts[texts], self.ends[chosen] - self.text_starts[texts]
 
-    def take(self, chosen: Array) -> "Words":
+    def take(self, chosen: Indices) -> "Words":
         return Words(self.characters, self.text_starts, self.starts.take(chosen), self.ends.take(chosen), self.lowered)
 
-    def text_of(self, word: Array) -> Array:
+    def text_of(self, word: Indices) -> Indices:
         """Which text each of these words is in."""
         return np.searchsorted(self.text_starts, self.starts[word], "right") - 1
 
 
 @cache
-def _one_byte_each() -> Array:
+def _one_byte_each() -> Bytes:
     table = np.full(0x10000, FOREIGN, np.uint8)
     table[:128] = np.arange(128)
     for code in range(0x80, 0x100):
@@ -90,16 +80,16 @@ def _as_bytes(text: str) -> bytes:
     return _one_byte_each().take(codes, mode="clip").tobytes()
 
 
-def is_upper(characters: Array) -> Array:
+def is_upper(characters: Bytes) -> Mask:
     return characters - np.uint8(ord("A")) < 26
 
 
-def is_lower(characters: Array) -> Array:
-    lower: Array = (characters - np.uint8(ord("a")) < 26) | (characters == FOREIGN)
+def is_lower(characters: Bytes) -> Mask:
+    lower: Mask = (characters - np.uint8(ord("a")) < 26) | (characters == FOREIGN)
     return lower
 
 
-def among(values: Array, wanted: Iterable[int]) -> Array:
+def among(values: Counts, wanted: Iterable[int]) -> Mask:
     """`np.isin` for a handful of bytes, where comparing with each is much faster than a table."""
     found = np.zeros(values.shape, bool)
     for value in wanted:
@@ -107,12 +97,12 @@ def among(values: Array, wanted: Iterable[int]) -> Array:
     return found
 
 
-def _spellings(lowered: Array, starts: Array, ends: Array) -> Array:
+def _spellings(lowered: Bytes, starts: Indices, ends: Indices) -> Spellings:
     windows = np.ndarray(len(lowered) - LONGEST, SPELLING, lowered.data, strides=(1,))
     return as_spellings(lanes_of(windows[starts]) & PREFIX_MASKS.take(ends - starts, axis=0, mode="clip"))
 
 
-def _blank_escapes(characters: Array) -> None:
+def _blank_escapes(characters: Bytes) -> None:
     """Part the letter of an escape such as \\n, or roff's \\fB, from the word after it."""
     after = np.flatnonzero(characters == BACKSLASH) + 1
     fonts = after[(characters[after] == ord("f")) & among(characters[after + 1], b"BIRPC")]
@@ -120,7 +110,7 @@ def _blank_escapes(characters: Array) -> None:
     characters[after[among(characters[after], b"nrt")]] = BACKSLASH
 
 
-def _edges(characters: Array) -> tuple[Array, Array, Array]:
+def _edges(characters: Bytes) -> tuple[Indices, Indices, Bytes]:
     """Where words start and end, and the characters in lower case."""
     upper, lower = is_upper(characters), is_lower(characters)
     lowered = characters | (upper.view(np.uint8) * np.uint8(32))

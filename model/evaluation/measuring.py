@@ -9,7 +9,7 @@ from typing import Any
 
 from tqdm import tqdm
 
-from typomine.data_pipeline.harvested import Harvested, repositories_in
+from typomine.data_pipeline.dataset import Harvested, repositories_in
 from typomine.model.detector import SHIPPED
 from typomine.model.evaluation.peers import installed_peers
 from typomine.model.evaluation.scoring import BANDS, THRESHOLDS, Tally, share

@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from typomine.model.candidates.proposals import Kind
 from typomine.model.evaluation.trial import Alarm, Sample
-from typomine.model.proposals import Kind
 
 BANDS = (0.1, 0.3, 0.5, 0.7, 0.9, 0.97, 1.0)
 THRESHOLDS = np.arange(10, 100) / 100

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from typomine.data_pipeline.harvested import SPAN_BY_LABEL, Harvested
+from typomine.data_pipeline.dataset import SPAN_BY_LABEL, Harvested
 from typomine.spans.kinds import Span
 
 PARAGRAPHS_A_FILE = 40

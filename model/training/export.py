@@ -11,11 +11,11 @@ import torch
 from torch import Tensor, nn
 from transformers.utils import logging
 
-from typomine.model.characters import PIECES
-from typomine.model.evidence import WINDOW
-from typomine.model.network import TypomineModel
-from typomine.model.proposals import AMOUNTS, CATEGORIES
-from typomine.model.runtime import JUDGE_FILE, SCREEN_FILE, WEIGHTS_FILE
+from typomine.model.candidates.evidence import WINDOW
+from typomine.model.candidates.proposals import AMOUNTS, CATEGORIES
+from typomine.model.network.characters import PIECES
+from typomine.model.network.runtime import JUDGE_FILE, SCREEN_FILE, WEIGHTS_FILE
+from typomine.model.network.transformer import TypomineModel
 from typomine.spans.reading import Style
 
 LARGE_TABLE = "words.pieces.weight"

@@ -12,10 +12,10 @@ from accelerate.utils import broadcast
 from torch import Tensor, nn
 from tqdm import tqdm
 
-from typomine.data_pipeline.replacing import replacing_file
 from typomine.errors import TypomineError
 from typomine.model.training.feed import Batches, Feed
 from typomine.model.training.muon import Muon
+from typomine.repositories.writing import replacing_file
 
 __all__ = ["Batches", "Stage", "fit", "on_one_clock"]
 

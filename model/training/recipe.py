@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from typomine.errors import TypomineError
+from typomine.model.candidates.proposals import Kind
 from typomine.model.detector import SHIPPED
-from typomine.model.network import TypomineConfig
-from typomine.model.proposals import Kind
+from typomine.model.network.transformer import TypomineConfig
 from typomine.model.training.loop import Stage
 
 RECIPES = Path(__file__).parent.parent / "recipes"

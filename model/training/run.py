@@ -12,18 +12,19 @@ import torch
 
 from typomine import __version__
 from typomine.errors import TypomineError
+from typomine.model.decisions.thresholds import THRESHOLDS_FILE
 from typomine.model.detector import Detector
+from typomine.model.network.runtime import WEIGHTS_FILE
 from typomine.model.record import RECORD_FILE, learned_from, read_record, write_record
-from typomine.model.runtime import WEIGHTS_FILE
-from typomine.model.thresholds import THRESHOLDS_FILE
-from typomine.model.training import adapting, shards
 from typomine.model.training.budget import TimeBudget
+from typomine.model.training.data import shards
+from typomine.model.training.data.selection import files_of, readable_repositories, select
 from typomine.model.training.devices import make_accelerator
-from typomine.model.training.folders import check_replaceable, replacing
 from typomine.model.training.recipe import Adaptation, load_recipe
 from typomine.model.training.schedule import Schedule
-from typomine.model.training.stages import NewModel
-from typomine.model.training.selection import files_of, readable_repositories, select
+from typomine.model.training.stages import adapting
+from typomine.model.training.stages.new_model import NewModel
+from typomine.repositories.folders import check_replaceable, replacing
 
 SHARDS_FILE = "shards.json"  # written last, so it also marks the shards as whole
 CURVES_FILE = "curves.jsonl"

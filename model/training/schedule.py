@@ -7,8 +7,7 @@ from pathlib import Path
 from accelerate import Accelerator
 from torch import nn
 
-from typomine.errors import TypomineError
-from typomine.model.training.budget import TimeBudget, fitted_to
+from typomine.model.training.budget import TimeBudget
 from typomine.model.training.loop import Batches, Stage, fit, on_one_clock
 from typomine.model.training.recipe import Adaptation, Recipe
 

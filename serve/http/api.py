@@ -10,13 +10,13 @@ from fastapi.security import HTTPBearer
 from pydantic_core import to_json
 from starlette.exceptions import HTTPException
 
+from typomine.scan.reports.records import record
 from typomine.serve.http.batcher import Batcher
 from typomine.serve.http.corrected import corrected
-from typomine.serve.http.correction import Query, Checked
+from typomine.serve.http.correction import Checked, Query
 from typomine.serve.http.gate import Gate, parse_json
 from typomine.serve.http.limits import Limits
 from typomine.serve.http.schemas import Batch, Refusal, Result, Results, Text
-from typomine.serve.reports.records import record
 
 REFUSALS = {
     401: "The API key is missing or wrong.",

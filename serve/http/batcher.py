@@ -16,7 +16,7 @@ from typing import NamedTuple
 
 from starlette.exceptions import HTTPException
 
-from typomine.serve.http.correction import Query, Checked
+from typomine.serve.http.correction import Checked, Query
 from typomine.serve.http.limits import Limits
 from typomine.serve.http.metrics import Metrics
 
@@ -55,7 +55,7 @@ class Batcher:
         self._lanes = [Lane(size, judge, limits, metrics) for size in LANES]
 
     async def answer(self, queries: Sequence[Query], render: Render, *, also_held: int = 0) -> bytes:
-        """The verdicts on one request as `render` writes them. Both steps run off the event loop.
+        """The results of one request as `render` writes them. Both steps run off the event loop.
 
         `also_held` is the size of whatever else the request keeps in memory while it waits.
         """

@@ -6,8 +6,8 @@ import sys
 import threading
 from dataclasses import replace
 
+from typomine.model.decisions.fix_guards import safe_fixes
 from typomine.model.findings import Finding, apply
-from typomine.model.fix_guards import safe_fixes
 from typomine.serve.http.correction import Query
 
 # The guards parse Python. That holds the interpreter's lock throughout, for seconds on the worst large file, and would

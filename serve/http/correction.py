@@ -1,4 +1,4 @@
-"""Runs the texts of many requests through the checker together, and gives each its own verdict."""
+"""Runs the texts of many requests through the checker together, and gives each its own result."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, NamedTuple
 
 from typomine.model.findings import Document, Finding, WordScore
-from typomine.serve.allowances import without_allowed
+from typomine.scan.allowances import without_allowed
 
 if TYPE_CHECKING:
     from typomine.model.checker import Checker

@@ -13,7 +13,7 @@ from starlette.exceptions import HTTPException
 from typomine import __version__
 from typomine.serve.http.api import API_KEY, REFUSALS
 from typomine.serve.http.batcher import Batcher
-from typomine.serve.http.correction import Query, Checked
+from typomine.serve.http.correction import Checked, Query
 from typomine.serve.http.gate import Gate, parse_json
 from typomine.serve.http.markup import AnnotatedText, Data
 from typomine.serve.http.matches import RULES, LanguageToolRule, match

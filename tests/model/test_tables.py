@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from typomine.model.edits import Neighbours, describe
-from typomine.model.phrases import LEVELS_PER_E, levels_of, pair_keys, phrase_table
+from typomine.model.tables.edits import Neighbours, describe
+from typomine.model.tables.phrases import LEVELS_PER_E, levels_of, pair_keys, phrase_table
 from typomine.spans.spellings import keys_of, spell
 
 WORDS = spell(["receive", "necessary", "table", "parameter"])

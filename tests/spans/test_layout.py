@@ -1,8 +1,8 @@
 import pytest
 
 from typomine.spans.kinds import Span
-from typomine.spans.languages import LANGUAGES, UNKNOWN, language_of
-from typomine.spans.layout import Layout
+from typomine.spans.syntax.languages import LANGUAGES, UNKNOWN, language_of
+from typomine.spans.syntax.layout import Layout
 
 
 def span_of(filename, text):

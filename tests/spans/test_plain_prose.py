@@ -2,8 +2,8 @@ import json
 
 import pytest
 
-from typomine.spans.layout import Layout
-from typomine.spans.plain_prose import is_plain_prose
+from typomine.spans.prose.plain_prose import is_plain_prose
+from typomine.spans.syntax.layout import Layout
 
 
 def notebook(kind, source):

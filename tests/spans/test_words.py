@@ -3,10 +3,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from typomine.spans.arrays import distinct
 from typomine.spans.kinds import Span
 from typomine.spans.positions import Positions, with_plain_line_ends
 from typomine.spans.reading import read
-from typomine.spans.spellings import distinct, keys_of, spell
+from typomine.spans.spellings import keys_of, spell
 from typomine.spans.usage import Count, merge, usage_by_text
 from typomine.spans.words import split_words
 

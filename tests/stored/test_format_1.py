@@ -4,8 +4,8 @@ import shutil
 from pathlib import Path
 
 from typomine import Checker, scan
-from typomine.data_pipeline.harvested import repositories_in
-from typomine.model.network import TypomineModel
+from typomine.data_pipeline.dataset import repositories_in
+from typomine.model.network.transformer import TypomineModel
 from typomine.spans.kinds import Span
 
 STORED = Path(__file__).with_name("format-1")

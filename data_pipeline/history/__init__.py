@@ -1,0 +1,1 @@
+"""Commits and patches as changed hunks."""

@@ -1,0 +1,1 @@
+"""Changed hunks as typo fixes."""

@@ -1,0 +1,1 @@
+"""The corrections worth weighing, and the evidence about each."""

@@ -1,0 +1,1 @@
+"""From the network's odds to findings and safe fixes."""

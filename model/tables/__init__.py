@@ -1,0 +1,1 @@
+"""Counts of words, phrases and edits, with fast look-ups."""

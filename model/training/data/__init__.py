@@ -1,0 +1,1 @@
+"""From a harvest to the shards that training reads."""

@@ -1,0 +1,92 @@
+"""The table of what may have been meant: fixes that people made, widened to all inflections and near words."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
+
+import numpy as np
+
+from typomine.model.tables.edits import Neighbours, distances
+from typomine.model.tables.index import short, steps
+from typomine.model.tables.lexicon import PRIOR_SCALE
+from typomine.model.tables.phrases import pair_keys
+from typomine.spans.arrays import Bytes, Counts, Mask, ShortKeys, Spellings
+from typomine.spans.spellings import LONGEST, keys_of, spell
+
+MOST_PER_WORD = 8
+FEWEST_USES = 20  # of a word that is proposed although nobody was seen to mean it
+FIXES_PER_SLIP = 0.7  # harvested fixes for each slip that the same prose still holds, roughly
+INFLECTION_RATE, NEAR_WORD_RATE, JOIN_RATE = 4e-5, 4e-6, 2e-5
+ENDINGS = (
+    ("", "s", "es", "ed", "ing", "ly", "'s"),
+    ("e", "es", "ed", "ing", "ely"),
+    ("y", "ies", "ied", "ying"),
+    ("ce", "t"),
+)
+
+
+class WordPair(NamedTuple):
+    wrong: str
+    right: str
+    kind: str
+
+
+def _inflections(word: str) -> Iterator[str]:
+    for endings in ENDINGS:
+        for stem in {word.removesuffix(ending) for ending in endings if word.endswith(ending)}:
+            if len(stem) > 2:
+                yield from (stem + ending for ending in endings)
+                yield from (stem + stem[-1] + ending for ending in ("ed", "ing"))
+
+
+def _unseen_rates(uses: Mapping[str, int]) -> dict[tuple[str, str], float]:
+    """The chance of each slip between valid words, before any was seen."""
+    valid, common = list(uses), [word for word, count in uses.items() if count >= FEWEST_USES]
+    written, meant = spell(valid), spell(common)
+    owner, near = Neighbours(meant).of(written)
+    close = distances(written[owner], meant[near]) == 1
+    rates = {(valid[a], common[b]): NEAR_WORD_RATE for a, b in zip(owner[close], near[close], strict=True)}
+    for word in common:
+        rates |= {(other, word): INFLECTION_RATE for other in _inflections(word) if other != word and other in uses}
+        for cut in range(2, len(word) - 1):
+            if min(uses.get(word[:cut], 0), uses.get(word[cut:], 0)) >= FEWEST_USES:
+                rates[f"{word[:cut]} {word[cut:]}", word] = JOIN_RATE
+    return rates
+
+
+def _keys(phrases: list[str]) -> ShortKeys:
+    halves = [phrase.partition(" ") for phrase in phrases]
+    first, second = (keys_of(spell(half[part] for half in halves)) for part in (0, 2))
+    return short(np.where(second > 0, pair_keys(first, second), first))
+
+
+def confusion_table(
+    made: Mapping[WordPair, int], spellings: Spellings, prose_uses: Counts, is_valid: Mask, prose_words: int
+) -> tuple[ShortKeys, Spellings, Bytes, Bytes]:
+    """The lexicon's four swap columns, from how many repositories made each fix."""
+    valid = [word.decode("ascii", "replace") for word in spellings[is_valid].tolist()]
+    uses = {word: count for word, count in zip(valid, prose_uses[is_valid].tolist(), strict=True) if word.isascii()}
+    rates = _unseen_rates(uses)
+    fixes: dict[tuple[str, str], int] = defaultdict(int)
+    for (wrong, right, kind), count in made.items():
+        if kind != "repeat" and len(right) < LONGEST and (wrong + right).isascii() and right.count(" ") < 2:
+            fixes[wrong, right] += count
+
+    by_wrong: dict[str, list[tuple[float, str, int, float]]] = defaultdict(list)
+    for wrong, right in sorted(rates.keys() | fixes.keys()):
+        count = fixes.get((wrong, right), 0)
+        meant = min(uses.get(word, 0) for word in right.split()) if right else prose_words
+        meant = meant // (30 if " " in right else 1) + 200
+        # A repository counts once however often it made a fix, so the common fixes are undercounted.
+        slips = rates.get((wrong, right), 0) * meant + max(count - 0.7, 0) ** 1.3 / FIXES_PER_SLIP
+        by_wrong[wrong].append((slips, right, count, min(slips / meant, 0.1)))
+    rows = [
+        (wrong, right, count, rate)
+        for wrong, options in by_wrong.items()
+        for _, right, count, rate in sorted(options, reverse=True)[:MOST_PER_WORD]
+    ]
+    keys = _keys([row[0] for row in rows])
+    order = np.argsort(keys, kind="stable")
+    priors = np.rint(-PRIOR_SCALE * np.log([row[3] for row in rows])).clip(0, 255).astype(np.uint8)
+    counts = steps(np.array([row[2] for row in rows]))
+    return keys[order], spell(row[1] for row in rows)[order], counts[order], priors[order]

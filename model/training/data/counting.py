@@ -1,0 +1,148 @@
+"""Counting a harvest into lexicons.
+
+Repositories are dealt into folds, and each fold's examples get a lexicon counted without it. Otherwise every real
+fix would already be in the table of fixes, and the network would learn to trust the table alone.
+"""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from typomine.data_pipeline.dictionary import levels
+from typomine.model.tables.edits import describe
+from typomine.model.tables.index import short, steps
+from typomine.model.tables.lexicon import Fact, Lexicon, Listed, is_suspect
+from typomine.model.tables.phrases import pair_keys, phrase_table, triple_keys
+from typomine.model.training.data.confusions import WordPair, confusion_table
+from typomine.spans.arrays import Bytes, Counts, Keys, Mask, ShortKeys, Spellings, distinct, find, opens_run
+from typomine.spans.corpus import Corpus
+from typomine.spans.reading import Gap, Style
+from typomine.spans.spellings import keys_of, lengths_of, letters_of, spell
+from typomine.spans.usage import Count, Usage
+from typomine.spans.words import FOREIGN
+
+FOLDS = 6
+_FOLD_BITS = np.uint64(7)
+_LISTED_UP_TO = {
+    20: Listed.BASIC,
+    35: Listed.EVERYDAY,
+    50: Listed.KNOWN,
+    60: Listed.ORDINARY,
+    70: Listed.RARE,
+    99: Listed.OBSCURE,
+    160: Listed.NAME,
+    199: Listed.RARE_NAME,
+}
+
+
+class CountedRepository(NamedTuple):
+    fold: int
+    usage: Usage
+    corpus: Corpus
+    fixes: set[WordPair]
+
+
+def _phrases_of(corpus: Corpus) -> tuple[Keys, Keys]:
+    """The keys of all pairs and triples, with the empty word in place of punctuation."""
+    keys = keys_of(corpus.spellings)[corpus.words]
+    stream = np.insert(keys, np.flatnonzero((corpus.style[:, Style.GAP_BEFORE] != Gap.SPACE) & (keys > 0)), 0)
+    stream = stream[opens_run(stream) | (stream > 0)]
+    return pair_keys(stream[:-1], stream[1:]), triple_keys(stream[:-2], stream[1:-1], stream[2:])[stream[1:-1] > 0]
+
+
+def _phrase_counts(repositories: Sequence[CountedRepository], size: int) -> tuple[Keys, Counts]:
+    """The pairs (size 0) or triples (size 1) seen more than once, and their counts by fold."""
+    parts = [_phrases_of(each.corpus)[size] & ~_FOLD_BITS | np.uint64(each.fold) for each in repositories]
+    marked = np.concatenate(parts)
+    del parts
+    marked.sort()
+    starts = np.flatnonzero(opens_run(marked & ~_FOLD_BITS))
+    keys = marked[starts[np.diff(starts, append=len(marked)) > 1 + size]] & ~_FOLD_BITS
+    edges = np.stack([np.searchsorted(marked, keys + np.uint64(fold)) for fold in range(FOLDS + 1)], 1)
+    return keys, np.diff(edges).astype(np.int32)
+
+
+class HarvestCounts:
+    """Everything that a lexicon holds, fold by fold."""
+
+    def __init__(self, repositories: Sequence[CountedRepository]) -> None:
+        self.repositories = repositories
+        listed = spell(levels())
+        fixed = spell({word for each in repositories for fix in each.fixes for word in (fix.wrong, fix.right)})
+        spellings = np.concatenate([listed, fixed, *(each.usage.spellings for each in repositories)])
+        first, inverse = distinct(keys_of(spellings))
+        self.spellings, self.keys = spellings[first], keys_of(spellings[first])
+        self.listed = np.zeros(len(first), np.uint8)
+        bands = np.searchsorted(list(_LISTED_UP_TO), list(levels().values()))
+        self.listed[inverse[: len(listed)]] = np.array(list(_LISTED_UP_TO.values()))[bands]
+        self.by_fold = np.zeros((FOLDS, len(Fact), len(first)), np.int32)
+        for each in repositories:
+            self._add(each, self.by_fold[each.fold])
+        self.pairs, self.triples = _phrase_counts(repositories, 0), _phrase_counts(repositories, 1)
+
+    def _add(self, repository: CountedRepository, counts: Counts) -> None:
+        used = find(self.keys, repository.usage.keys)
+        counts[Fact.REPOSITORIES, used] += 1
+        counts[Fact.PLAIN_REPOSITORIES, used] += repository.usage.counts[:, Count.PLAIN] > 0
+        prose = find(self.keys, keys_of(repository.corpus.spellings))
+        counts[Fact.IN_PROSE, prose[prose >= 0]] += np.bincount(repository.corpus.words, minlength=len(prose))[
+            prose >= 0
+        ]
+        slips = [fix for fix in repository.fixes if fix.kind in ("nonword", "spacing")]
+        counts[Fact.FIXED, find(self.keys, keys_of(spell(fix.wrong for fix in slips)))] += 1
+        counts[Fact.RESTORED, find(self.keys, keys_of(spell(fix.right for fix in slips)))] += 1
+
+    def _phrases(self, folds: Counts, buckets: int) -> ShortKeys:
+        keys = np.concatenate([self.pairs[0], self.triples[0]])
+        counts = np.concatenate([self.pairs[1] @ folds, self.triples[1] @ folds])
+        worth = np.minimum(counts * np.where(np.arange(len(keys)) < len(self.pairs[0]), 2, 1), 1000).astype(np.int16)
+        kept = np.argsort(-worth, kind="stable")[: min(3 * buckets, np.count_nonzero(worth > 2))]
+        return phrase_table(keys[kept], counts[kept], min(buckets, len(kept) + 1))
+
+    def lexicon(self, phrase_buckets: int, without_fold: int | None = None) -> Lexicon:
+        folds = (np.arange(FOLDS) != without_fold).astype(np.int32)
+        counts = self.by_fold[folds > 0].sum(0).T
+        facts = steps(counts)
+        facts[:, Fact.LISTED] = self.listed
+        known = (self.listed > 0) | (counts[:, Fact.REPOSITORIES] > 2) | (counts[:, Fact.PLAIN_REPOSITORIES] > 1)
+        known |= counts[:, [Fact.FIXED, Fact.RESTORED]].any(1)
+        known &= self.keys > 0
+        spellings, facts, counts = self.spellings[known], facts[known], counts[known]
+
+        made: dict[WordPair, int] = defaultdict(int)
+        for each in self.repositories:
+            for fix in each.fixes if folds[each.fold] else ():
+                made[fix] += 1
+        prose_words = sum(len(each.corpus.words) for each in self.repositories if folds[each.fold])
+        return Lexicon(
+            np.diff(short(self.keys[known]), prepend=np.uint32(0)),
+            np.vstack([facts, np.zeros(len(Fact), np.uint8)]),
+            spellings[_is_target(spellings, facts, counts)],
+            *confusion_table(made, spellings, counts[:, Fact.IN_PROSE], ~is_suspect(facts), prose_words),
+            _edit_counts(made),
+            np.array(prose_words),
+            self._phrases(folds, phrase_buckets),
+        )
+
+
+def _is_target(spellings: Spellings, facts: Bytes, counts: Counts) -> Mask:
+    listed, used, plain = facts[:, Fact.LISTED], counts[:, Fact.REPOSITORIES], counts[:, Fact.PLAIN_REPOSITORIES]
+    restored = counts[:, Fact.RESTORED] > counts[:, Fact.FIXED]
+    in_use = ((listed >= Listed.RARE) & (plain > 1)) | ((used >= 10) & (counts[:, Fact.IN_PROSE] >= 30))
+    long_enough = (lengths_of(spellings) > 4) | restored | (facts[:, Fact.IN_PROSE] >= 18) | (listed == Listed.BASIC)
+    sound = (listed >= Listed.ORDINARY) | (counts[:, Fact.FIXED] == 0) | restored
+    letters = letters_of(spellings)
+    one_word = ((letters != FOREIGN) & (letters != ord(" "))).all(1)
+    target: Mask = ((listed >= Listed.EVERYDAY) | in_use | restored) & long_enough & sound & one_word
+    return target
+
+
+def _edit_counts(made: Mapping[WordPair, int]) -> Bytes:
+    """How many distinct misspellings show each edit. The last cell of each row sums over the letter before."""
+    slips = [fix for fix in made if fix.kind == "nonword"]
+    counts = np.zeros((2, 32, 32, 33), np.int64)
+    np.add.at(counts, describe(spell(fix.wrong for fix in slips), spell(fix.right for fix in slips)).cell, 1)
+    counts[..., -1] = counts.sum(-1)
+    return steps(counts)

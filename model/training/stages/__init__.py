@@ -1,0 +1,1 @@
+"""What each stage of training learns, and from which batches."""

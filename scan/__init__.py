@@ -1,0 +1,1 @@
+"""Scans of trees: walking, settings, the cache, fixes and reports."""

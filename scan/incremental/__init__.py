@@ -1,0 +1,1 @@
+"""Checking a tree again at the cost of what changed."""

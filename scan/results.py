@@ -1,0 +1,70 @@
+"""What a scan gives: findings with their surroundings, and what went wrong."""
+
+import hashlib
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
+
+from typomine.model.findings import Finding
+from typomine.repositories.files import Stamp
+
+_CONTEXT = 160  # characters kept on each side of a word
+
+
+class Problem(NamedTuple):
+    """A file that should have been checked or changed, and was not."""
+
+    path: str
+    message: str
+
+
+class Excerpt(NamedTuple):
+    """A finding and the rest of its line, so that no report needs the whole file."""
+
+    finding: Finding
+    before: str
+    after: str
+
+    @classmethod
+    def of(cls, text: str, finding: Finding) -> "Excerpt":
+        start, end = finding.offset, finding.offset + len(finding.word)
+        before = text[max(0, start - _CONTEXT) : start].rpartition("\n")[2]
+        return cls(finding, before, text[end : end + _CONTEXT].partition("\n")[0].rstrip())
+
+    @property
+    def fingerprint(self) -> str:
+        """The same after the line has moved, been indented or had its line end changed."""
+        before, word, after = ("".join(part.split()) for part in (self.before, self.finding.word, self.after))
+        return hashlib.sha256(f"{before[-40:]}\n{word}\n{after[:40]}".encode(errors="surrogatepass")).hexdigest()[:16]
+
+
+@dataclass(frozen=True)
+class FileFindings:
+    path: str
+    absolute: str
+    excerpts: list[Excerpt]
+    stamp: Stamp | None = None  # from before it was checked; taken only if it may be changed
+    content: bytes | None = None  # what was checked, if that was standard input or git's index and not the file
+
+    @property
+    def findings(self) -> list[Finding]:
+        return [excerpt.finding for excerpt in self.excerpts]
+
+
+@dataclass
+class Report:
+    project: Path = field(default_factory=Path)  # the root of the repository, or else the folder that was scanned
+    files: list[FileFindings] = field(default_factory=list)  # only those with findings
+    checked: list[str] = field(default_factory=list)  # absolute paths
+    excluded: list[str] = field(default_factory=list)  # arguments that the settings leave out
+    in_baseline: int = 0
+    problems: list[Problem] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+
+    @property
+    def excerpts(self) -> list[Excerpt]:
+        return [excerpt for file in self.files for excerpt in file.excerpts]
+
+    def from_root(self, file: FileFindings) -> str:
+        """Where a code host looks for the file, whichever folder the scan ran in. Absolute if outside the project."""
+        return file.absolute.removeprefix(self.project.as_posix().rstrip("/") + "/")

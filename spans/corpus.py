@@ -1,0 +1,70 @@
+"""Clean prose as compact arrays, prepared once so that training never waits for Python."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import numpy as np
+
+from typomine.spans.arrays import Bytes, Indices, Keys, Mask, Spellings, combine, distinct, find, opens_run
+from typomine.spans.reading import Gap, Reading, Style
+from typomine.spans.spellings import SPELLING, keys_of, spell
+
+BREAK_STYLE = 127  # every style column of the empty word that parts two paragraphs
+FEWEST_WORDS = 4
+_GLUE = (
+    "the of to and is for that this be it with are if as by not or we you from at can will when which has have "
+    "should all but its was only into than then there their they does use used"
+)
+GLUE_WORDS = np.sort(keys_of(spell(_GLUE.split())))
+
+
+class Corpus(NamedTuple):
+    """Paragraphs end to end. `words` indexes `spellings`, whose first entry is the empty word between paragraphs."""
+
+    spellings: Spellings
+    words: Indices
+    style: Bytes
+
+
+def paragraph_starts(reading: Reading) -> Indices:
+    return np.flatnonzero(opens_run(reading.paragraph))
+
+
+def paragraph_keys(reading: Reading) -> Keys:
+    """A hash of each paragraph's words, blind to case, punctuation and wrapping."""
+    keys = reading.words.keys
+    before = np.where(reading.style[:, Style.GAP_BEFORE] == Gap.BREAK, np.uint64(0), np.roll(keys, 1))
+    return np.add.reduceat(combine(keys, before), paragraph_starts(reading))
+
+
+def is_english_prose(reading: Reading) -> Mask:
+    """Whether each paragraph is made of English sentences, rather than code, a table or another language."""
+    starts = paragraph_starts(reading)
+    sizes = np.diff(starts, append=len(reading))
+    spaced = np.add.reduceat(reading.style[:, Style.GAP_BEFORE] == Gap.SPACE, starts, dtype=np.int64)
+    glue = np.add.reduceat(find(GLUE_WORDS, reading.words.keys) >= 0, starts, dtype=np.int64)
+    terse = (sizes < 10) & (spaced == sizes - 1)
+    prose: Mask = (sizes >= FEWEST_WORDS) & (spaced >= 0.5 * sizes) & ((glue >= 0.1 * sizes) | terse)
+    return prose
+
+
+def corpus_of(reading: Reading, chosen_paragraphs: Mask | None = None) -> tuple[Corpus, Indices]:
+    """The corpus, and which word of the reading each of its places holds (-1 for a break)."""
+    kept = np.arange(len(reading))
+    if chosen_paragraphs is not None:
+        kept = kept[chosen_paragraphs[reading.paragraph - 1]]
+    origins = np.insert(kept, np.append(np.flatnonzero(opens_run(reading.paragraph[kept])), [len(kept)]), -1)
+    first, words = distinct(np.append(reading.words.keys, np.zeros(1, np.uint64))[origins])
+    spellings = np.zeros(len(first), SPELLING)
+    spellings[1:] = reading.words.take(origins[first[1:]]).spellings
+    style = np.vstack([reading.style, np.full(len(Style), BREAK_STYLE, np.uint8)]).take(origins, axis=0)
+    return Corpus(spellings, words.astype(np.int32), style), origins
+
+
+def join(corpora: Iterable[Corpus]) -> Corpus:
+    parts = list(corpora)
+    spellings = np.concatenate([part.spellings for part in parts], dtype=SPELLING)
+    first, inverse = distinct(keys_of(spellings))
+    inverses = np.split(inverse.astype(np.int32), np.cumsum([len(part.spellings) for part in parts]))
+    words = [new[part.words] for new, part in zip(inverses, parts, strict=False)]
+    return Corpus(spellings[first], np.concatenate(words), np.concatenate([part.style for part in parts]))

@@ -1,0 +1,67 @@
+"""The stretches of text that get judged. One that stands in several places is read once."""
+
+from collections.abc import Hashable, Sequence
+from typing import Any
+
+import numpy as np
+
+from typomine.spans.arrays import Indices
+from typomine.spans.corpus import Corpus, corpus_of
+from typomine.spans.kinds import Span
+from typomine.spans.reading import read
+from typomine.spans.skips import is_skipped
+from typomine.spans.syntax.layout import Layout
+
+
+class Passages:
+    def __init__(self, keys: Sequence[tuple[str, int, *tuple[Hashable, ...]]], documents: list[int], starts: list[int]):
+        """One of each for every place. A key is a text, its span, and whatever else tells two passages apart."""
+        numbers: dict[Any, int] = {}
+        passage = np.array([numbers.setdefault(key, len(numbers)) for key in keys], np.intp)
+        self.keys = list(numbers)
+        self.reading = read([key[0] for key in numbers], [key[1] for key in numbers])
+        self.corpus, self._origins = corpus_of(self.reading)
+        self._documents, self._starts = documents, starts
+        self._by_passage = np.argsort(passage)
+        self._edges = np.cumulative_sum(np.bincount(passage), include_initial=True)
+
+    def homes(self, passage: int) -> list[tuple[int, int]]:
+        """Each document and offset at which a passage stands."""
+        rows = self._by_passage[self._edges[passage] : self._edges[passage + 1]].tolist()
+        return [(self._documents[row], self._starts[row]) for row in rows]
+
+    def stretch(self, start: int, end: int) -> Corpus:
+        return self.corpus._replace(words=self.corpus.words[start:end], style=self.corpus.style[start:end])
+
+    def locate(self, position: Indices, width: Indices) -> tuple[Indices, Indices, Indices]:
+        """For sites of the corpus: the passage, and where in it the site starts and ends."""
+        words, word = self.reading.words, self._origins[position]
+        passage, starts, _ = words.locate(word)
+        return passage, starts, np.where(width > 0, words.locate(word + (width > 1))[2], starts)
+
+
+def sentences_of(layouts: Sequence[Layout]) -> Passages:
+    keys: list[tuple[str, int]] = []
+    documents: list[int] = []
+    starts: list[int] = []
+    for document, layout in enumerate(layouts):
+        text, sentences = layout.text, layout.sentences()
+        keys += [(text[start:end], span) for start, end, span in sentences]
+        documents += [document] * len(sentences)
+        starts += [start for start, _, _ in sentences]
+    return Passages(keys, documents, starts)
+
+
+def around_words(layouts: Sequence[Layout], occurrences: Indices) -> tuple[Passages, Indices, Indices]:
+    """The paragraph of each flagged word that is not skipped, with the word's offset in it and its row."""
+    keys, documents, starts = [], [], []
+    for document, start, end, row in occurrences.tolist():
+        layout = layouts[document]
+        first, last, span = layout.at(start)
+        if span is not Span.DATA and not is_skipped(layout.text, start, end, span):
+            keys.append((layout.text[first:last], span, start - first, row))
+            documents.append(document)
+            starts.append(first)
+    passages = Passages(keys, documents, starts)
+    offsets, rows = np.array([key[2:] for key in passages.keys], np.intp).reshape(-1, 2).T
+    return passages, offsets, rows

@@ -1,0 +1,1 @@
+"""Telling plain prose, which is safe to change, from text that a program depends on."""

@@ -1,0 +1,104 @@
+"""Where a file's comments, docs, strings and code are."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterator
+from functools import cache
+from typing import NamedTuple
+
+from typomine.spans.kinds import Span
+from typomine.spans.syntax.languages import NOTEBOOK, PYTHON, language_of
+from typomine.spans.syntax.notebooks import notebook_regions
+from typomine.spans.syntax.rules import Rule
+
+REACH = 400  # `at` gives at most this many characters on each side
+SPACES_IN_A_SENTENCE = 4
+BLANK_LINE = re.compile(r"\n[^\w\n]*+(?=\n)")
+BLOCK_HEAD = re.compile(r"(?::[ \t]*+(?:#[^\n]*+)?|\A)\s*+(?:#[^\n]*+\s++)*+[rRuU]?\Z")
+
+
+class Paragraph(NamedTuple):
+    start: int
+    end: int
+    span: Span
+
+
+@cache
+def _scanner(rules: tuple[Rule, ...]) -> re.Pattern[str]:
+    # The empty group after each rule tells which one matched.
+    return re.compile("|".join(f"{rule.pattern}()" for rule in rules) or "\\Z(?!)", re.DOTALL | re.MULTILINE)
+
+
+class Layout:
+    """The regions of a text whose lines end in LF."""
+
+    def __init__(self, text: str, filename: str | None) -> None:
+        self.text = text
+        self.language = language = language_of(filename, text)
+        if language is NOTEBOOK:
+            self._marked = notebook_regions(text)
+        else:
+            spans = [language.rest, *(rule.span for rule in language.rules)]
+            matches = _scanner(language.rules).finditer(text)
+            self._marked = [(match.start(), match.end(), spans[match.lastindex or 0]) for match in matches]
+        if language is PYTHON:
+            self._demote_strings_that_are_no_docstrings()
+
+    def _demote_strings_that_are_no_docstrings(self) -> None:
+        code_starts, doc = 0, Span.DOC
+        for index, (start, end, span) in enumerate(self._marked):
+            if span is doc:
+                opens_file = code_starts >= 0 and not self.text[code_starts:start].strip("rRuU \n")
+                if not opens_file and not BLOCK_HEAD.search(self.text, max(start - 200, 1), start):
+                    self._marked[index] = (start, end, Span.STRING)
+            if code_starts >= 0:
+                only_comments = span is Span.COMMENT and not self.text[code_starts:start].strip()
+                code_starts = end if only_comments else -1
+
+    def region_at(self, offset: int) -> Paragraph:
+        """The whole comment, string, or stretch between those, that holds a character."""
+        index = bisect_right(self._marked, (offset, len(self.text) + 1))
+        if index and offset < self._marked[index - 1][1]:
+            return Paragraph(*self._marked[index - 1])
+        start = self._marked[index - 1][1] if index else 0
+        end = self._marked[index][0] if index < len(self._marked) else len(self.text)
+        return Paragraph(start, end, self.language.rest)
+
+    def at(self, offset: int) -> Paragraph:
+        """The paragraph, or the line of code, that holds a character."""
+        start, end, span = self.region_at(offset)
+        start, end = max(start, offset - REACH), min(end, offset + REACH)
+        if span is Span.CODE:
+            line_end = self.text.find("\n", offset, end)
+            return Paragraph(self.text.rfind("\n", start, offset) + 1 or start, end if line_end < 0 else line_end, span)
+        for blank in BLANK_LINE.finditer(self.text, start, end):
+            if blank.start() >= offset:
+                return Paragraph(start, blank.start(), span)
+            start = min(blank.end() + 1, offset)
+        return Paragraph(start, end, span)
+
+    def sentences(self) -> list[tuple[int, int, Span]]:
+        """The regions that may hold sentences: comments, docs, and strings of several words."""
+        regions = self._marked
+        if self.language.rest in (Span.DOC, Span.STRING):
+            ends = [0, *(end for _, end, _ in regions)]
+            starts = [*(start for start, _, _ in regions), len(self.text)]
+            regions = sorted(regions + [(a, b, self.language.rest) for a, b in zip(ends, starts, strict=True)])
+        count = self.text.count
+        string, comment, doc = Span.STRING, Span.COMMENT, Span.DOC
+        return [
+            (start, end, span)
+            for start, end, span in regions
+            if end - start > 6
+            and (span is comment or span is doc or (span is string and count(" ", start, end) >= SPACES_IN_A_SENTENCE))
+        ]
+
+    def paragraphs(self) -> Iterator[Paragraph]:
+        """The regions of `sentences`, cut at blank lines."""
+        for start, end, span in self.sentences():
+            for blank in BLANK_LINE.finditer(self.text, start, end):
+                if blank.start() > start:
+                    yield Paragraph(start, blank.start(), span)
+                start = blank.end() + 1
+            if start < end:
+                yield Paragraph(start, end, span)

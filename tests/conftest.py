@@ -1,0 +1,58 @@
+import os
+import subprocess
+from collections import Counter
+
+import pytest
+
+from typomine.data_pipeline.history.commits import choose_commits, read_changes
+from typomine.data_pipeline.mining.miner import mine
+
+
+class Repository:
+    def __init__(self, path):
+        self.path = path
+        path.mkdir(parents=True)
+        self.git("init", "-q", "-b", "main")
+
+    def git(self, *arguments):
+        identity = ["-c", "user.name=Test", "-c", "user.email=test@example.com"]
+        env = os.environ | {"GIT_CONFIG_GLOBAL": os.devnull}
+        command = ["git", "-C", self.path, *identity, *arguments]
+        return subprocess.run(command, check=True, capture_output=True, text=True, env=env).stdout
+
+    def commit(self, message, files):
+        for name, content in files.items():
+            (self.path / name).parent.mkdir(parents=True, exist_ok=True)
+            (self.path / name).write_bytes(content if isinstance(content, bytes) else content.encode())
+        self.git("add", "-A")
+        self.git("commit", "-qm", message)
+        return self.git("rev-parse", "HEAD").strip()
+
+    def pairs(self, silent=0):
+        self.dropped = Counter()
+        git_dir = self.path / ".git"
+        changes = read_changes(git_dir, choose_commits(git_dir, "HEAD", silent), self.dropped)
+        return mine(changes, self.path.name, self.dropped)
+
+
+@pytest.fixture
+def make_repository(tmp_path):
+    return lambda name: Repository(tmp_path / name)
+
+
+@pytest.fixture
+def repository(make_repository):
+    return make_repository("project")
+
+
+@pytest.fixture
+def make_fixed(make_repository):
+    """A repository whose last commit fixes one misspelling."""
+
+    def make(name="project", wrong="recieve", right="receive"):
+        repository = make_repository(name)
+        repository.commit("Start", {"a.py": f"# We {wrong} the data here.\nx = 1\n"})
+        repository.head = repository.commit("Fix a typo", {"a.py": f"# We {right} the data here.\nx = 1\n"})
+        return repository
+
+    return make

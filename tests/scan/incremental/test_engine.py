@@ -1,0 +1,105 @@
+import os
+import signal
+import subprocess
+import sys
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from typomine import Checker, TypomineError
+from typomine.model import detector
+from typomine.repositories.workers import in_parallel
+from typomine.scan.incremental import survey as engine_survey
+from typomine.scan.incremental import tree as engine_tree
+from typomine.scan.incremental.engine import EngineOptions, check_files
+
+TYPO = "The server will recieve the message before it closes the connection.\n"
+linux_only = pytest.mark.skipif(sys.platform != "linux", reason="workers are forked only on Linux")
+
+
+@pytest.mark.parametrize(("workers", "batch_bytes"), [(1, 1), (2, 700), (3, 3000), (2, 10**6)])
+def test_findings_are_the_same_for_any_workers_and_batches(tree, monkeypatch, workers, batch_bytes):
+    tree.add(30)
+    expected = tree.check(cache=False)
+    assert [result.path for result in expected] == sorted(result.path for result in expected) != []
+    monkeypatch.setattr(engine_survey, "BATCH_BYTES", batch_bytes)
+    monkeypatch.setattr(engine_tree, "WORDS_PER_CALL", workers)
+    assert tree.check(cache=False, workers=workers) == expected
+
+
+@pytest.mark.parametrize("positions", [7, 50])
+def test_a_long_text_judged_in_pieces_gets_the_same_findings(tree, monkeypatch, positions):
+    checker, text = Checker(), tree.text("txt", 25).decode() + tree.text("md", 5).decode()
+    expected = checker.check(text, min_confidence=0)
+    monkeypatch.setattr(detector, "POSITIONS_PER_CALL", positions)
+    monkeypatch.setattr(detector, "WORDS_PER_CALL", 2)
+    assert checker.check(text, min_confidence=0) == expected != []
+
+
+def test_a_program_with_threads_gets_the_same_findings(tree):
+    tree.add(20)
+    with ThreadPoolExecutor(1) as pool:
+        in_thread = pool.submit(tree.check, cache=False, workers=2).result()
+    assert in_thread == tree.check(cache=False) != []
+
+
+def test_a_tree_of_one_file_gets_the_findings_of_the_library(tree):
+    checker, path = Checker(), tree.folder / "a.c"
+    for sentences in (3, 30, 300):
+        path.write_bytes(tree.text("c", sentences) + b"/* aB1cD2eF3gH4iJ5kL6mN7oP8wihtQr9sT1uV2 */")
+        [result] = tree.check(cache=False)
+        assert result.findings == checker.check(path.read_bytes().decode(), str(path), min_confidence=0)
+
+
+def test_binary_and_empty_files_pass_and_unreadable_ones_are_named(tree):
+    (tree.folder / "binary").write_bytes(b"\0" + TYPO.encode())
+    (tree.folder / "empty").touch()
+    (tree.folder / "gone").symlink_to("nowhere")
+    for _ in ("uncached", "cached"):
+        assert tree.check() == [(str(tree.folder / "gone"), [], "no such file or directory")]
+    assert check_files([], EngineOptions()) == []
+
+
+@pytest.mark.parametrize("removed", [False, True])
+def test_a_file_that_changes_between_the_passes_is_judged_as_it_is_now(tree, removed):
+    path = tree.folder / "a.md"
+    path.write_text(TYPO)
+
+    def change(done, total):
+        path.unlink(missing_ok=True) if removed else path.write_text("A new first line.\n\n" + TYPO)
+
+    [result] = check_files([str(path)], EngineOptions(min_confidence=0, quick=True), change, "tree")
+    assert [(finding.line, finding.word) for finding in result.findings] == ([] if removed else [(3, "recieve")])
+    assert (result.problem is not None) == removed
+    path.write_text(TYPO)
+    assert tree.check(quick=True)[0].findings[0].line == 1
+
+
+def test_progress_rises_to_the_number_of_files(tree):
+    tree.add(20)
+    seen = []
+    check_files(tree.paths, EngineOptions(workers=1), lambda *call: seen.append(call))
+    assert seen == sorted(seen)
+    assert seen[-1] == (20, 20)
+
+
+@linux_only
+def test_a_killed_worker_is_an_error(monkeypatch):
+    monkeypatch.setattr(threading, "active_count", lambda: 1)  # other tests leave idle threads behind
+    parent = os.getpid()
+    with pytest.raises(TypomineError, match="worker was killed"):
+        list(in_parallel(lambda _: os.getpid() == parent or os.kill(os.getpid(), signal.SIGKILL), [1, 2], 2))
+
+
+@linux_only
+def test_workers_end_with_a_killed_parent():
+    code = """
+import os, time
+from typomine.repositories.workers import in_parallel
+list(in_parallel(lambda _: (os.write(1, b"working\\n"), time.sleep(60)), [1, 2], 2))
+"""
+    with subprocess.Popen([sys.executable, "-c", code], stdout=subprocess.PIPE) as parent:
+        assert parent.stdout.readline() == b"working\n"
+        parent.kill()
+        parent.communicate(timeout=30)  # the pipe closes only once no worker holds it
