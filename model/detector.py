@@ -17,7 +17,7 @@ from typomine.model.decisions.thresholds import Thresholds
 from typomine.model.network.inputs import judge_inputs
 from typomine.model.network.runtime import runtime_for, screened
 from typomine.model.tables.lexicon import Lexicon
-from typomine.model.tables.vocabulary import Vocabulary
+from typomine.model.tables.vocabulary import Vocabulary, scoped
 from typomine.spans.arrays import Floats, Indices, Keys, find
 from typomine.spans.corpus import Corpus
 from typomine.spans.passages import Passages, around_words, sentences_of
@@ -72,7 +72,8 @@ class Detector:
             parts.append(proposals.take(shortlist(proposals, logits, self.thresholds.word_floor)))
         kept = concatenate(parts)
         opens = kept.opens_site
-        return FlaggedWords(vocabulary.index.keys[kept.position[opens]], kept._replace(position=np.cumsum(opens) - 1))
+        keys = scoped(vocabulary.keys[kept.position[opens]], vocabulary.scopes[kept.position[opens]])
+        return FlaggedWords(keys, kept._replace(position=np.cumsum(opens) - 1))
 
     def misspellings(
         self, layouts: Sequence[Layout], occurrences: Indices, flagged: FlaggedWords, least: Floats

@@ -77,7 +77,7 @@ class Proposals(NamedTuple):
         return opens_run(self.position) | opens_run(self.width)
 
     def take(self, rows: Indices) -> "Proposals":
-        return self._make(column.take(rows, axis=0) for column in self)
+        return Proposals(self.position[rows], self.width[rows], self.right[rows], self.evidence.take(rows, axis=0))
 
 
 def concatenate(parts: Sequence[Proposals]) -> Proposals:

@@ -44,7 +44,8 @@ def up_to_letter(spellings: Spellings, ends: Indices) -> Spellings:
 def _skeletons(spellings: Spellings) -> Keys:
     """The consonants, each run once: what two slips of doubling or of vowels leave alone."""
     sounds = _CONSONANT_CLASS.take(letters_of(spellings).T)
-    keys, last = np.ones(len(spellings), np.uint64), np.zeros(len(spellings), np.uint8)
+    keys: Keys = np.ones(len(spellings), np.uint64)
+    last = np.zeros(len(spellings), np.uint8)
     for column in sounds[: lengths_of(spellings).max(initial=0)]:
         new = (column > 0) & (column != last)
         keys += (keys * np.uint64(130) + column) * new  # arithmetic is faster than `np.where`
@@ -60,7 +61,7 @@ def _variants(spellings: Spellings) -> tuple[Keys, Indices]:
     kept = PREFIX_MASKS.take(gone, axis=0)
     shortened = as_spellings(lanes.take(owner, axis=0) & kept | moved_up.take(owner, axis=0) & ~kept)
     long = np.flatnonzero(lengths >= LONG)
-    sums: Keys = _LETTER_KEYS.take(letters_of(spellings[long]).T).sum(0)
+    sums = np.asarray(_LETTER_KEYS.take(letters_of(spellings[long]).T).sum(0), np.uint64)
     anagrams = combine(sums, sums)
     keys = np.concatenate([keys_of(spellings), keys_of(shortened), _skeletons(spellings[long]), anagrams])
     return keys, np.concatenate([np.arange(len(spellings)), owner, long, long])

@@ -10,7 +10,8 @@ from hypothesis import strategies as st
 from typomine.errors import TypomineError
 from typomine.model.checker import Checker
 from typomine.model.decisions.fix_guards import safe_fixes
-from typomine.repositories.files import stamp, write_atomically
+from typomine.repositories.files import stamp
+from typomine.repositories.writing import write_atomically
 from typomine.scan.fixing.rewriting import choose_safe, correct, fix_files
 from typomine.scan.reports.diff import render_diff
 from typomine.scan.results import Excerpt, FileFindings, Report

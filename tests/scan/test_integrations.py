@@ -12,7 +12,8 @@ ONE = "The client will recieve the data from the server.\n"
 
 def test_pre_commit_hooks(project, executable, tmp_path):
     # The published hooks, but with the typomine that is installed here, so that nothing is downloaded.
-    hooks = [hook | {"language": "system"} for hook in yaml.safe_load((ROOT / ".pre-commit-hooks.yaml").read_text())]
+    installed = {"language": "system", "language_version": "default"}
+    hooks = [hook | installed for hook in yaml.safe_load((ROOT / ".pre-commit-hooks.yaml").read_text())]
     config = yaml.safe_dump({"repos": [{"repo": "local", "hooks": hooks}]})
     project.commit(
         {".pre-commit-config.yaml": config, "a.md": ONE, "old.md": ONE, "typomine.toml": "exclude = ['old*']"}

@@ -7,7 +7,6 @@ from typomine.spans.arrays import distinct
 from typomine.spans.kinds import Span
 from typomine.spans.positions import Positions, with_plain_line_ends
 from typomine.spans.reading import read
-from typomine.spans.spellings import keys_of, spell
 from typomine.spans.usage import Count, merge, usage_by_text
 from typomine.spans.words import split_words
 
@@ -63,7 +62,7 @@ def test_distinct_agrees_with_numpy(values):
 
 def test_usage_counts_files_and_manners():
     usage = merge([usage_by_text(split_words(["a widget, and a Widget", "make_widget()"]))])
-    [counts] = usage.counts_of(keys_of(spell(["widget"])))
+    [counts] = usage.counts[usage.spellings == b"widget"]
     assert dict(zip(Count, counts, strict=True)) == {
         Count.FILES: 2,
         Count.TIMES: 3,

@@ -2,9 +2,13 @@ import socket
 
 import pytest
 
-from typomine.commands.serve import serve
+from typomine.commands.serve import serve as command
 from typomine.errors import TypomineError
 from typomine.serve.http.server import listen
+
+
+def serve(*arguments):
+    command.main(arguments, standalone_mode=False)
 
 
 class WouldListen(Exception):
@@ -25,22 +29,22 @@ def no_sockets(monkeypatch):
 @pytest.mark.parametrize("host", ["0.0.0.0", "0", "::"])
 def test_a_public_address_is_refused_without_a_key(no_sockets, host):
     with pytest.raises(TypomineError, match=r"TYPOMINE_API_KEY.*--no-auth"):
-        serve(host=host)
+        serve("--host", host)
 
 
 @pytest.mark.parametrize(
     ("options", "address"),
     [
-        ({}, "127.0.0.1"),
-        ({"host": "localhost"}, "127.0.0.1"),
-        ({"host": "::1"}, "::1"),
-        ({"host": "0.0.0.0", "api_key": "key"}, "0.0.0.0"),
-        ({"host": "0.0.0.0", "no_auth": True}, "0.0.0.0"),
+        ([], "127.0.0.1"),
+        (["--host", "localhost"], "127.0.0.1"),
+        (["--host", "::1"], "::1"),
+        (["--host", "0.0.0.0", "--api-key", "key"], "0.0.0.0"),
+        (["--host", "0.0.0.0", "--no-auth"], "0.0.0.0"),
     ],
 )
 def test_addresses_that_may_be_bound(no_sockets, options, address):
     with pytest.raises(WouldListen, match=address):
-        serve(**options)
+        serve(*options)
 
 
 @pytest.mark.parametrize("key", ["", " \n", "schlüssel"])
@@ -54,7 +58,7 @@ def test_a_port_in_use_is_named():
     with listen("127.0.0.1", 0, may_be_public=False) as taken:
         port = taken.getsockname()[1]
         with pytest.raises(TypomineError, match=f"port {port}"):
-            serve(port=port)
+            serve("--port", str(port))
 
 
 def test_the_key_guards_checking_and_metrics(start):
