@@ -18,6 +18,7 @@ from typomine.scan.reports.formats import Format
 @options.isolated
 @options.min_confidence
 @options.quick
+@options.thorough
 @options.output_format(default=Format.JSON)
 @options.model
 @options.device
@@ -30,6 +31,7 @@ def batch(
     isolated: bool,
     min_confidence: float | None,
     quick: bool,
+    thorough: bool,
     format: Format,
     model: Path | None,
     device: str,
@@ -47,7 +49,9 @@ def batch(
     from typomine.scan.scanning import ScanOptions
 
     listed = parse_sources(sources)
-    engine = EngineOptions(model=model and model.resolve(), device=device, quick=quick, min_confidence=min_confidence)
+    engine = EngineOptions(
+        model=model and model.resolve(), device=device, quick=quick, thorough=thorough, min_confidence=min_confidence
+    )
     if scheduler is None:
         from typomine.model.checker import Checker
 

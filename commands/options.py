@@ -52,6 +52,7 @@ min_confidence = what_option(
     "--min-confidence", type=click.FloatRange(0, 1), metavar="N", help="Lower finds more; higher is right more often."
 )
 quick = what_option("--quick", is_flag=True, help="Misspellings only, not wrong valid words.")
+thorough = what_option("--thorough", is_flag=True, help="Read every sentence: slower, and finds more.")
 output_format = partial(
     output_option, "--format", type=click.Choice(Format, case_sensitive=False), help="How to write findings."
 )

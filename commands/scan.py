@@ -35,6 +35,7 @@ fixing_option = shared.section("Fixing")
 @shared.isolated
 @shared.min_confidence
 @shared.quick
+@shared.thorough
 @shared.output_format(default=Format.TEXT)
 @output_option("--output", "-o", type=PATH, metavar="FILE", help="Write to this file.")
 @output_option("--write-baseline", type=PATH, metavar="FILE", help="Record the findings, for --baseline.")
@@ -59,6 +60,7 @@ def scan(
     isolated: bool,
     min_confidence: float | None,
     quick: bool,
+    thorough: bool,
     format: Format,
     output: Path | None,
     write_baseline: Path | None,
@@ -98,7 +100,13 @@ def scan(
         raise TypomineError(f"--output would overwrite {output}, which is to be scanned")
     options = ScanOptions(
         EngineOptions(
-            model=model, device=device, quick=quick, min_confidence=min_confidence, workers=workers, cache=not no_cache
+            model=model,
+            device=device,
+            quick=quick,
+            thorough=thorough,
+            min_confidence=min_confidence,
+            workers=workers,
+            cache=not no_cache,
         ),
         exclude=exclude,
         words=_split(allow),

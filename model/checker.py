@@ -10,7 +10,7 @@ from typomine.model.decisions.fix_guards import safe_fixes
 from typomine.model.decisions.identifiers import without_accepted_names
 from typomine.model.decisions.replacements import findings_of
 from typomine.model.detector import Detection, Detector, FlaggedWords
-from typomine.model.findings import Document, Finding, WordScore, apply
+from typomine.model.findings import Depth, Document, Finding, WordScore, apply
 from typomine.model.tables.index import KeyIndex
 from typomine.model.tables.vocabulary import Vocabulary, scoped
 from typomine.spans.arrays import Indices
@@ -36,10 +36,18 @@ class Checker:
         self.detector = Detector(None if model is None else Path(model), device)
 
     def check(
-        self, text: str, filename: str | None = None, *, min_confidence: float | None = None, quick: bool = False
+        self,
+        text: str,
+        filename: str | None = None,
+        *,
+        min_confidence: float | None = None,
+        quick: bool = False,
+        thorough: bool = False,
     ) -> list[Finding]:
         """The mistakes in a text, read as the type of file that `filename` names, or as prose without one."""
-        return self.check_many([Document(text, filename)], min_confidence=min_confidence, quick=quick)[0]
+        return self.check_many(
+            [Document(text, filename)], min_confidence=min_confidence, quick=quick, thorough=thorough
+        )[0]
 
     def correct(self, text: str, filename: str | None = None) -> str:
         """The text with the sure mistakes of its prose corrected."""
@@ -51,7 +59,12 @@ class Checker:
         return self.score_many([Document(text, filename)])[0]
 
     def check_many(
-        self, documents: Sequence[Document], *, min_confidence: float | None = None, quick: bool = False
+        self,
+        documents: Sequence[Document],
+        *,
+        min_confidence: float | None = None,
+        quick: bool = False,
+        thorough: bool = False,
     ) -> list[list[Finding]]:
         """Check several documents at once, each on its own words."""
         layouts = _layouts(documents)
@@ -60,7 +73,7 @@ class Checker:
         rows = KeyIndex(flagged.keys).find(scoped(words.keys, words.texts))
         found = np.flatnonzero(rows >= 0)
         occurrences = np.stack([*words.locate(found), rows[found]], 1)
-        return self._findings(documents, layouts, occurrences, flagged, min_confidence, quick)
+        return self._findings(documents, layouts, occurrences, flagged, min_confidence, Depth.of(quick, thorough))
 
     def check_in_tree(
         self,
@@ -68,10 +81,10 @@ class Checker:
         occurrences: Indices,
         flagged: FlaggedWords,
         min_confidence: float | None,
-        quick: bool,
+        depth: Depth,
     ) -> list[list[Finding]]:
         """Check documents with the flagged words of their tree. `occurrences` is as for `Detector.misspellings`."""
-        return self._findings(documents, _layouts(documents), occurrences, flagged, min_confidence, quick)
+        return self._findings(documents, _layouts(documents), occurrences, flagged, min_confidence, depth)
 
     def score_many(self, documents: Sequence[Document]) -> list[list[WordScore]]:
         scores = []
@@ -93,14 +106,14 @@ class Checker:
         occurrences: Indices,
         flagged: FlaggedWords,
         min_confidence: float | None,
-        quick: bool,
+        depth: Depth,
     ) -> list[list[Finding]]:
         thresholds = self.detector.thresholds
         if min_confidence is not None and not 0 <= min_confidence <= 1:
             raise TypomineError(f"the minimum confidence must be from 0 to 1, not {min_confidence}")
         least = thresholds.least_by_kind(min_confidence)
         detections = self.detector.misspellings(layouts, occurrences, flagged, least)
-        if not quick:
+        if depth is not Depth.QUICK:
             detections += self.detector.mistakes_in_context(layouts, least)
         by_document: list[list[Detection]] = [[] for _ in layouts]
         for detection in detections:

@@ -2,7 +2,24 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from enum import StrEnum
 from typing import NamedTuple
+
+from typomine.errors import TypomineError
+
+
+class Depth(StrEnum):
+    """How much of a text the transformer reads."""
+
+    QUICK = "quick"  # only around misspellings
+    DEFAULT = "default"  # also where the screen suspects a mistake of context
+    THOROUGH = "thorough"  # every sentence
+
+    @classmethod
+    def of(cls, quick: bool, thorough: bool) -> "Depth":
+        if quick and thorough:
+            raise TypomineError("a check cannot be both quick and thorough")
+        return cls.QUICK if quick else cls.THOROUGH if thorough else cls.DEFAULT
 
 
 class Document(NamedTuple):

@@ -48,7 +48,7 @@ class BatchScan:
         self._asked = {
             "format": format.value,
             "model": engine.model and str(engine.model),
-            "quick": engine.quick,
+            "depth": engine.depth,
             "min_confidence": engine.min_confidence,
             "exclude": list(options.exclude),
             "isolated": options.isolated,

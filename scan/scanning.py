@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from typomine.errors import TypomineError
-from typomine.model.findings import Finding
+from typomine.model.findings import Depth, Finding
 from typomine.repositories.files import SIZE_LIMIT, TOO_LARGE, Stamp, is_binary, read_text, stamp
 from typomine.scan import baseline
 from typomine.scan.incremental.engine import EngineOptions, check_files
@@ -51,6 +51,7 @@ def scan(
     device: str = "cpu",
     min_confidence: float | None = None,
     quick: bool = False,
+    thorough: bool = False,
     spans: Collection[str] | None = None,
     exclude: Collection[str] = (),
     words: Collection[str] = (),
@@ -64,7 +65,13 @@ def scan(
     if any(isinstance(listed, str) for listed in (spans, exclude, words)):
         raise TypeError("spans, exclude and words each take a list of strings, not one string")
     engine = EngineOptions(
-        model=model, device=device, quick=quick, min_confidence=min_confidence, workers=workers, cache=cache
+        model=model,
+        device=device,
+        quick=quick,
+        thorough=thorough,
+        min_confidence=min_confidence,
+        workers=workers,
+        cache=cache,
     )
     report = scan_paths([os.fspath(path) for path in paths] or ["."], ScanOptions(engine, exclude, words, spans))
     for message in [*report.warnings, *(f"{path}: {message}" for path, message in report.problems)]:
@@ -118,8 +125,9 @@ class _Scan:
         self.walker = Walker(overrides, quota, isolated=options.isolated, top=options.top, walks=walks)
         common = self.walker.folder(folder)
         self.baseline = common.settings.baseline if options.use_baseline else None
-        quick = options.engine.quick or bool(common.settings.quick)
-        self.engine = replace(options.engine, quick=quick, min_confidence=common.settings.min_confidence)
+        self.engine = replace(options.engine, min_confidence=common.settings.min_confidence)
+        if self.engine.depth is Depth.DEFAULT and (depth := common.settings.depth):
+            self.engine = replace(self.engine, quick=depth is Depth.QUICK, thorough=depth is Depth.THOROUGH)
         project = common.project or (Path.cwd() if folder.is_relative_to(Path.cwd()) else folder)
         self.report = Report(
             Path(project), excluded=self.walker.excluded, problems=self.walker.problems, warnings=self.walker.warnings
@@ -154,6 +162,7 @@ class _Scan:
                 None if target.path == STDIN else target.path,
                 min_confidence=self.engine.min_confidence,
                 quick=self.engine.quick,
+                thorough=self.engine.thorough,
             )
             self._add(target, decoded[0], [replace(finding, path=target.path) for finding in findings], None, content)
 

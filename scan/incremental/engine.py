@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from typomine.model.findings import Finding
+from typomine.model.findings import Depth, Finding
 from typomine.repositories.workers import cores, keep_freed_memory
 
 
@@ -17,6 +17,11 @@ class EngineOptions:
     min_confidence: float | None = None
     workers: int | None = None  # one for each core
     cache: bool = True
+    thorough: bool = False
+
+    @property
+    def depth(self) -> Depth:
+        return Depth.of(self.quick, self.thorough)
 
 
 class FileResult(NamedTuple):
@@ -42,11 +47,11 @@ def check_files(
     keep_freed_memory()
     checker = Checker(options.model, device=options.device)
     workers = (options.workers or cores()) if options.device == "cpu" else 1
-    updater = Updater(checker, options.min_confidence, options.quick, workers, show)
+    updater = Updater(checker, options.min_confidence, options.depth, workers, show)
     if options.cache and name is not None:
         from typomine.scan.incremental.cache import Entry
 
-        entry = Entry([name, options.device, options.quick, options.min_confidence], options.model)
+        entry = Entry([name, options.device, options.depth, options.min_confidence], options.model)
         old = entry.load()
         tree = updater.updated(old, paths)
         if tree is not old and not updater.disturbed:

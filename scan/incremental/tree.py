@@ -9,7 +9,7 @@ import numpy as np
 from typomine.model.candidates.misspellings import suspects
 from typomine.model.checker import Checker
 from typomine.model.detector import WORDS_PER_CALL, FlaggedWords
-from typomine.model.findings import Finding
+from typomine.model.findings import Depth, Finding
 from typomine.model.tables.index import KeyIndex
 from typomine.model.tables.vocabulary import Vocabulary, scoped
 from typomine.repositories.workers import in_parallel
@@ -45,7 +45,7 @@ class _Job(NamedTuple):
 class Updater:
     checker: Checker
     min_confidence: float | None
-    quick: bool
+    depth: Depth
     workers: int
     progress: Callable[[float], None]  # is given the share done
     disturbed: list[File] = field(default_factory=list)  # they changed between the passes, which spoils the tree
@@ -62,7 +62,9 @@ class Updater:
         jobs = [job for batch in surveys for job in _jobs(batch, known, *indexes)]
         findings = {path: found for path, found in old.findings.items() if path in files}
         findings |= dict.fromkeys((job.file.path for job in jobs), [])  # noqa: RUF024 (none is ever added to)
-        findings |= self._judged([job for job in jobs if len(job.occurrences) or not self.quick], flagged)
+        findings |= self._judged(
+            [job for job in jobs if len(job.occurrences) or self.depth is not Depth.QUICK], flagged
+        )
         return Tree(surveys, usage, flagged, {path: found for path, found in findings.items() if found})
 
     def _surveyed(self, old: Tree, files: dict[str, File]) -> tuple[list[Survey], Usage]:
@@ -128,7 +130,7 @@ class Updater:
             occurrences.append(job.occurrences)
         numbers = np.repeat(np.arange(len(jobs)), list(map(len, occurrences)))
         located = np.column_stack([numbers, np.concatenate(occurrences)])
-        return self.checker.check_in_tree(documents, located, flagged, self.min_confidence, self.quick), disturbed
+        return self.checker.check_in_tree(documents, located, flagged, self.min_confidence, self.depth), disturbed
 
 
 def _recognised(file: File, known: File | None) -> File:

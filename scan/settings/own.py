@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterable, Iterator
 
 from typomine.errors import TypomineError
+from typomine.model.findings import Depth
 from typomine.scan.settings.folder import SettingsFolder, Table
 from typomine.scan.settings.rules import Allowance, Settings
 from typomine.spans.kinds import Span
@@ -10,7 +11,7 @@ from typomine.spans.kinds import Span
 WORDS_FILE = "typomine-words.txt"
 FILES = ("pyproject.toml", "typomine.toml", WORDS_FILE)
 SPANS = tuple(span.label for span in Span if span is not Span.DATA)
-_KEYS = ("words", "exclude", "ignore-regex", "hidden", "spans", "min-confidence", "quick", "baseline")
+_KEYS = ("words", "exclude", "ignore-regex", "hidden", "spans", "min-confidence", "quick", "thorough", "baseline")
 
 
 def read(folder: SettingsFolder) -> Iterator[Settings]:
@@ -37,6 +38,9 @@ def _settings(table: Table) -> Settings:
     confidence = table.values.get("min-confidence")
     if confidence is not None and not (type(confidence) in (int, float) and 0 <= confidence <= 1):
         raise table.refuse("min-confidence", "a number from 0 to 1")
+    quick, thorough = table.flag("quick"), table.flag("thorough")
+    if quick and thorough:
+        raise table.refuse("thorough", "false where quick is true")
     baseline = table.string("baseline")
     patterns = table.patterns("ignore-regex", lambda written: "(?m)" + written)
     return Settings(
@@ -46,7 +50,7 @@ def _settings(table: Table) -> Settings:
         hidden=table.flag("hidden"),
         spans=checked_spans(table.strings("spans"), table.origin) if "spans" in table.values else None,
         min_confidence=confidence,
-        quick=table.flag("quick"),
+        depth=None if quick is None and thorough is None else Depth.of(bool(quick), bool(thorough)),
         baseline=table.folder.confined(baseline) if baseline else None,
     )
 

@@ -7,7 +7,7 @@ from functools import cache
 from itertools import accumulate
 from pathlib import Path
 
-from typomine.model.findings import Finding
+from typomine.model.findings import Depth, Finding
 from typomine.scan.allowances import identifier_around, without_allowed
 from typomine.scan.settings.globs import Globs
 from typomine.scan.settings.patterns import Pattern
@@ -97,7 +97,7 @@ class Settings:
     hidden: bool | None = None
     spans: frozenset[str] | None = None
     min_confidence: float | None = None
-    quick: bool | None = None
+    depth: Depth | None = None
     baseline: Path | None = None
 
     def extended(self, others: Iterable["Settings"]) -> "Settings":
@@ -111,7 +111,7 @@ class Settings:
                 merged.hidden if other.hidden is None else other.hidden,
                 merged.spans if other.spans is None else other.spans,
                 merged.min_confidence if other.min_confidence is None else other.min_confidence,
-                merged.quick if other.quick is None else other.quick,
+                other.depth or merged.depth,
                 merged.baseline if other.baseline is None else other.baseline,
             )
         return merged

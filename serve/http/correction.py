@@ -23,6 +23,7 @@ class Query:
     allowed_words: Sequence[str] = ()
     min_confidence: float | None = None
     scores: bool = False
+    thorough: bool = False
 
     @property
     def document(self) -> Document:
@@ -38,16 +39,21 @@ class Checked(NamedTuple):
 
 def judge(checker: "Checker", queries: Sequence[Query]) -> list[Checked]:
     # One call at the lowest threshold would not do: a weak finding can displace a stronger one beside it.
-    by_threshold = defaultdict(list)
+    groups = defaultdict(list)
     for query in queries:
-        by_threshold[query.min_confidence].append(query.document)
-    found = {least: iter(checker.check_many(group, min_confidence=least)) for least, group in by_threshold.items()}
+        groups[query.min_confidence, query.thorough].append(query.document)
+    found = {
+        (least, thorough): iter(checker.check_many(group, min_confidence=least, thorough=thorough))
+        for (least, thorough), group in groups.items()
+    }
     to_score = [query.document for query in queries if query.scores]
     scored = iter(checker.score_many(to_score) if to_score else ())
 
     results = []
     for query in queries:
-        findings = without_allowed(query.document.text, next(found[query.min_confidence]), query.allowed_words)
+        findings = without_allowed(
+            query.document.text, next(found[query.min_confidence, query.thorough]), query.allowed_words
+        )
         scores = next(scored) if query.scores else None
         if query.text.startswith(BYTE_ORDER_MARK):
             findings = [replace(finding, offset=finding.offset + 1) for finding in findings]

@@ -14,6 +14,7 @@ class Options(BaseModel):
         default_factory=list, max_length=MAX_ALLOWED_WORDS, description="Words that are not to be reported."
     )
     min_confidence: float | None = Field(None, ge=0, le=1, description="By default, the model's own threshold.")
+    thorough: bool = Field(False, description="Read every sentence: slower, and finds more.")
     scores: bool = Field(False, description="Also return a score for every word.")
 
 

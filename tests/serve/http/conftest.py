@@ -45,7 +45,7 @@ class StandIn:
         self.holding = threading.Event()
         self.release = threading.Event()
 
-    def check_many(self, documents, *, min_confidence=None):
+    def check_many(self, documents, *, min_confidence=None, thorough=False):
         self.calls.append([document.text for document in documents])
         for text, _ in documents:
             self.thresholds[text] = min_confidence
