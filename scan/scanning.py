@@ -11,6 +11,7 @@ from typomine.errors import TypomineError
 from typomine.model.findings import Depth, Finding
 from typomine.repositories.files import SIZE_LIMIT, TOO_LARGE, Stamp, is_binary, read_text, stamp
 from typomine.scan import baseline
+from typomine.scan.allowances import AllowedWords
 from typomine.scan.incremental.engine import EngineOptions, check_files
 from typomine.scan.results import Excerpt, FileFindings, Problem, Report
 from typomine.scan.settings.globs import GitignoreGlobs
@@ -192,7 +193,7 @@ def _overrides(options: ScanOptions, folder: Path, quota: RegexQuota) -> Setting
     globs = [glob.removeprefix(".") if glob.startswith("./") else glob for glob in options.exclude]
     return Settings(
         excludes=(GitignoreGlobs(globs, base.rstrip("/") + "/", "--exclude", quota),) if globs else (),
-        allowances=(Allowance(words=frozenset(options.words)),) if options.words else (),
+        allowances=(Allowance(words=AllowedWords(options.words)),) if options.words else (),
         word_lists=frozenset(absolute(str(path)).as_posix() for path in [*options.outputs, options.baseline] if path),
         hidden=options.hidden,
         spans=None if options.spans is None else checked_spans(options.spans, "--spans"),

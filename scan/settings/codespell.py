@@ -22,7 +22,7 @@ def read(folder: SettingsFolder) -> Iterator[Settings]:
     words = _items(table, "ignore-words-list") + [line.strip() for name in word_files for line in folder.lines(name)]
     by_line, by_text = table.string("ignore-regex"), table.string("ignore-multiline-regex")
     allowance = Allowance(
-        words=frozenset(words),
+        words=table.words(word for word in words if len(word.split()) == 1),
         lines=frozenset(line.rstrip() for name in line_files for line in folder.lines(name)),
         line_patterns=(table.pattern("ignore-regex", by_line),) if by_line else (),
         text_patterns=(table.pattern("ignore-multiline-regex", "(?s)" + by_text),) if by_text else (),

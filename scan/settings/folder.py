@@ -2,13 +2,14 @@
 
 import os
 import re
-from collections.abc import Callable, Container
+from collections.abc import Callable, Container, Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from typomine.errors import TypomineError
 from typomine.repositories.files import read_text
+from typomine.scan.allowances import AllowedWords
 from typomine.scan.settings.globs import GitignoreGlobs
 from typomine.scan.settings.patterns import Pattern, RegexQuota
 from typomine.spans.positions import with_plain_line_ends
@@ -112,6 +113,12 @@ class Table:
         if not isinstance(value, list) or not all(isinstance(item, str) for item in value):
             raise self.refuse(key, 'a list of strings, such as ["one", "two"]')
         return value
+
+    def words(self, entries: Iterable[str]) -> AllowedWords:
+        try:
+            return AllowedWords(entries)
+        except TypomineError as error:
+            raise TypomineError(f"{self.origin}: {error}") from error
 
     def pattern(self, key: str, written: str, dialect: Callable[[str], str] = str) -> Pattern:
         return Pattern(dialect(written), f"{self.origin}: the {key} pattern '{written[:80]}'", self.folder.quota)

@@ -19,7 +19,8 @@ def read(folder: SettingsFolder) -> Iterator[Settings]:
         if table is not None:
             yield _settings(table)
     if listed := folder.text(WORDS_FILE):
-        words = frozenset(word for line in listed.splitlines() for word in line.partition("#")[0].split())
+        entries = (entry for line in listed.splitlines() if (entry := line.partition("#")[0].strip()))
+        words = Table({}, folder.label(WORDS_FILE), folder).words(entries)
         yield Settings(allowances=(Allowance(words=words),), word_lists=frozenset({folder.path(WORDS_FILE)}))
 
 
@@ -45,7 +46,7 @@ def _settings(table: Table) -> Settings:
     patterns = table.patterns("ignore-regex", lambda written: "(?m)" + written)
     return Settings(
         excludes=table.globs("exclude"),
-        allowances=(Allowance(words=frozenset(table.strings("words")), text_patterns=patterns),),
+        allowances=(Allowance(words=table.words(table.strings("words")), text_patterns=patterns),),
         word_lists=frozenset(table.folder.path(name) for name in ("typomine.toml", baseline) if name),
         hidden=table.flag("hidden"),
         spans=checked_spans(table.strings("spans"), table.origin) if "spans" in table.values else None,

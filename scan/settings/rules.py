@@ -8,7 +8,7 @@ from itertools import accumulate
 from pathlib import Path
 
 from typomine.model.findings import Depth, Finding
-from typomine.scan.allowances import identifier_around, without_allowed
+from typomine.scan.allowances import AllowedWords, identifier_around, without_allowed
 from typomine.scan.settings.globs import Globs
 from typomine.scan.settings.patterns import Pattern
 from typomine.spans.casing import in_case_of
@@ -20,7 +20,7 @@ class Allowance:
     """Text that is not to be reported, in the files whose name `applies_to` accepts."""
 
     applies_to: Callable[[str], object] = bool
-    words: frozenset[str] = frozenset()
+    words: AllowedWords = field(default_factory=AllowedWords)
     identifiers: frozenset[str] = frozenset()
     lines: frozenset[str] = frozenset()
     word_patterns: tuple[Pattern, ...] = ()
@@ -30,6 +30,7 @@ class Allowance:
     corrections: Mapping[str, str] = field(default_factory=dict)  # the project's own, by lower-case word
 
     def keep(self, text: str, findings: list[Finding]) -> list[Finding]:
+        findings = self.words.keep(text, findings)
         if self.identifiers or self.word_patterns or self.identifier_patterns:
             findings = [finding for finding in findings if not self._allows_name(text, finding)]
         if findings and (self.lines or self.line_patterns):
@@ -129,7 +130,7 @@ class Settings:
         """The findings in the file called `name` that neither these settings nor its comments allow."""
         allowances = [allowance for allowance in self.allowances if allowance.applies_to(name)]
         findings = [finding for finding in findings if self.spans is None or finding.span in self.spans]
-        findings = without_allowed(text, findings, {word for allowance in allowances for word in allowance.words})
+        findings = without_allowed(text, findings)
         for allowance in allowances:
             findings = allowance.keep(text, findings)
         return findings

@@ -85,7 +85,7 @@ def _allowance(table: Table, applies_to: Callable[[str], object]) -> Allowance:
     words = {wrong.lower(): right for wrong, right in _pairs(table.child("extend-words"))}
     return Allowance(
         applies_to=applies_to,
-        words=frozenset(wrong for wrong, right in words.items() if wrong == right.lower()),
+        words=table.words(wrong for wrong, right in words.items() if wrong == right.lower() and " " not in wrong),
         corrections={wrong: right for wrong, right in words.items() if re.fullmatch(r"[\w' -]+", right)},
         identifiers=frozenset(wrong for wrong, right in _pairs(table.child("extend-identifiers")) if wrong == right),
         word_patterns=table.patterns("extend-ignore-words-re", from_rust),

@@ -2,16 +2,27 @@
 
 from typing import Annotated, Any
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
+
+from typomine.errors import TypomineError
+from typomine.scan.allowances import phrase_words
 
 MAX_ALLOWED_WORDS = 10_000
+
+
+def _short_enough(entry: str) -> str:
+    try:
+        phrase_words(entry)
+    except TypomineError as error:
+        raise ValueError(str(error)) from error
+    return entry
 
 
 class Options(BaseModel):
     model_config = ConfigDict(extra="forbid", strict=True)
 
-    allowed_words: list[Annotated[str, Field(min_length=1)]] = Field(
-        default_factory=list, max_length=MAX_ALLOWED_WORDS, description="Words that are not to be reported."
+    allowed_words: list[Annotated[str, Field(min_length=1), AfterValidator(_short_enough)]] = Field(
+        default_factory=list, max_length=MAX_ALLOWED_WORDS, description="Words and phrases not to report."
     )
     min_confidence: float | None = Field(None, ge=0, le=1, description="By default, the model's own threshold.")
     thorough: bool = Field(False, description="Read every sentence: slower, and finds more.")

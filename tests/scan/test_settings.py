@@ -40,6 +40,8 @@ SAVED = {
         ({"pyproject.toml": '[tool]\ntypomine = { words = ["wrod"] }\n'}, []),
         ({"pyproject.toml": '[tool.other]\nneeds = ["codespell", "typos"\n'}, ALL),
         ({"typomine.toml": 'spans = ["comment"]\n'}, []),
+        ({"typomine-words.txt": "  a  wrod # a phrase\n"}, [2, 3, 5]),
+        ({"typomine.toml": 'words = ["see wrod here"]\n'}, [1, 2, 5]),
         ({"typomine-words.txt": "# names\n\nget_wrod_count  # an API\n"}, [1, 3, 5]),
         ({"pyproject.toml": '[tool.codespell]\nignore-words-list = ["other", "wrod"]\ncount = true\n'}, []),
         ({"pyproject.toml": '[tool.codespell]\nignore-words-list = "Wrod"\n'}, ALL),
@@ -103,6 +105,7 @@ def test_a_correction_in_the_settings_of_typos_comes_first(project, find):
         ("typomine.toml", "min-confidence = nan", "a number from 0 to 1"),
         ("typomine.toml", 'spans = ["comments"]', "did you mean 'comment'"),
         ("typomine.toml", 'quick = "yes"', "true or false"),
+        ("typomine-words.txt", "word " * 13, "typomine-words.txt: the phrase .* more than 12 words"),
         ("typomine.toml", "words = [", "not valid TOML"),
         ("typomine.toml", "\0", "not a text file"),
         ("pyproject.toml", "[tool]\ntypomine = 1", "'typomine' must be a table"),
@@ -138,7 +141,7 @@ def test_a_word_list_outside_the_project_or_unreadable_is_passed_over_aloud(proj
     os.mkfifo("pipe")
     project.write({".codespellrc": f"[codespell]\nignore-words = {named.format(outside=outside)}\n"})
     walker = Walker(Settings(), RegexQuota())
-    assert walker.named("a.py").settings.allowances[0].words == frozenset()
+    assert walker.named("a.py").settings.allowances[0].words.entries == frozenset()
     assert len(walker.warnings) == 1
 
 

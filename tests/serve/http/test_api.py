@@ -33,6 +33,7 @@ def test_corrected_holds_only_the_safe_fixes(client):
         ({"min_confidence": 0}, ["recieve", "then", "form"]),
         ({"min_confidence": 0.9}, ["recieve"]),
         ({"allowed_words": ["recieve"]}, ["then"]),
+        ({"allowed_words": ["then form"]}, ["recieve"]),
     ],
 )
 def test_options(client, options, expected):
@@ -90,6 +91,7 @@ def test_json_needs_no_content_type_and_may_have_a_byte_order_mark(client):
         (b'{"text": "", "min_confidence": NaN}', "min_confidence: "),
         (b'{"text": "", "min_confidence": 90}', "min_confidence: "),
         (b'{"text": "", "allowed_words": "teh"}', "allowed_words: "),
+        (b'{"text": "", "allowed_words": ["a b c d e f g h i j k l m"]}', "more than 12 words"),
         (b'{"text": "", "file_name": "a.py"}', "file_name: "),
     ],
 )
