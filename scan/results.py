@@ -1,6 +1,7 @@
 """What a scan gives: findings with their surroundings, and what went wrong."""
 
 import hashlib
+import re
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
@@ -9,6 +10,8 @@ from typomine.model.findings import Finding
 from typomine.repositories.files import Stamp
 
 _CONTEXT = 160  # characters kept on each side of a word
+_WORD = re.compile(r"[\w'’]+")
+_SENTENCE_END = re.compile(r"\w[.!?](?!\S)")
 
 
 class Problem(NamedTuple):
@@ -24,18 +27,27 @@ class Excerpt(NamedTuple):
     finding: Finding
     before: str
     after: str
+    neighbours: tuple[str, str] = ("", "")  # the lines above and below, where a mistake of context depends on them
 
     @classmethod
     def of(cls, text: str, finding: Finding) -> "Excerpt":
         start, end = finding.offset, finding.offset + len(finding.word)
-        before = text[max(0, start - _CONTEXT) : start].rpartition("\n")[2]
-        return cls(finding, before, text[end : end + _CONTEXT].partition("\n")[0].rstrip())
+        *earlier, before = text[max(0, start - _CONTEXT) : start].split("\n")
+        after, *later = text[end : end + _CONTEXT].split("\n")
+        above = earlier[-1] if earlier and _needs_next_line(finding, before) else ""
+        below = later[0] if later and _needs_next_line(finding, after) else ""
+        return cls(finding, before, after.rstrip(), (above.strip(), below.strip()))
 
     @property
     def fingerprint(self) -> str:
         """The same after the line has moved, been indented or had its line end changed."""
         before, word, after = ("".join(part.split()) for part in (self.before, self.finding.word, self.after))
         return hashlib.sha256(f"{before[-40:]}\n{word}\n{after[:40]}".encode(errors="surrogatepass")).hexdigest()[:16]
+
+
+def _needs_next_line(finding: Finding, rest_of_line: str) -> bool:
+    """Whether, on one side of the word, the line holds too little of the sentence to judge by."""
+    return finding.kind != "nonword" and len(_WORD.findall(rest_of_line)) < 3 and not _SENTENCE_END.search(rest_of_line)
 
 
 @dataclass(frozen=True)

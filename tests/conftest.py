@@ -1,4 +1,5 @@
 import os
+import shutil
 import subprocess
 from collections import Counter
 
@@ -56,3 +57,26 @@ def make_fixed(make_repository):
         return repository
 
     return make
+
+
+@pytest.fixture(scope="module")
+def browser():
+    chromium = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
+    if chromium is None:
+        pytest.skip("Chromium is not on PATH")
+    from playwright.sync_api import expect, sync_playwright  # GPU images run the model's tests without it
+
+    expect.set_options(timeout=30_000)
+    with sync_playwright() as playwright:
+        # No name resolves, so the browser can reach only the test's own server.
+        arguments = ["--no-proxy-server", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
+        yield playwright.chromium.launch(executable_path=chromium, args=arguments)
+
+
+@pytest.fixture
+def page(browser):
+    with browser.new_page() as page:
+        errors = []
+        page.on("pageerror", lambda error: errors.append(error))
+        yield page
+        assert not errors

@@ -1,28 +1,4 @@
-import shutil
-
-import pytest
-from playwright.sync_api import expect, sync_playwright
-
-CHROMIUM = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
-pytestmark = pytest.mark.skipif(CHROMIUM is None, reason="Chromium is not on PATH")
-expect.set_options(timeout=30_000)
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with sync_playwright() as playwright:
-        # No name resolves, so the browser can reach only the test's own server.
-        arguments = ["--no-proxy-server", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
-        yield playwright.chromium.launch(executable_path=CHROMIUM, args=arguments)
-
-
-@pytest.fixture
-def page(browser):
-    with browser.new_page() as page:
-        errors = []
-        page.on("pageerror", lambda error: errors.append(error))
-        yield page
-        assert not errors
+from playwright.sync_api import expect
 
 
 def test_pasted_code_is_underlined_and_a_click_accepts(shipped, page):
