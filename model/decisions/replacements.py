@@ -12,7 +12,7 @@ from typomine.spans.casing import in_case_of
 from typomine.spans.kinds import Span
 from typomine.spans.positions import Positions
 from typomine.spans.prose.plain_prose import is_plain_prose
-from typomine.spans.skips import is_repeated_by_layout
+from typomine.spans.skips import is_cut_short, is_in_doc_tag, is_repeated_by_layout
 from typomine.spans.syntax.layout import Layout
 
 _WORD_BEFORE = re.compile(r"(?<![^\W\d])[^\W\d][\w'’]* \Z")
@@ -39,6 +39,8 @@ def _replacement(text: str, detection: Detection, span: Span) -> tuple[int, int,
         if before and (kind is Kind.REPEAT or not after):
             return before.start(), end, [before[0][:-1]]
         return (start, after.end(), [in_case_of(written[:1], after[1])]) if after else (start, end, [""])
+    if is_cut_short(text, start, end, rights[0]):
+        return None
     if "\n" in written or (rights[0] == (text[start - 1 : start] + written).lower() and text[start - 2] == "\\"):
         return None
     # A name cannot take a space or an apostrophe, and a quote after a word may be the apostrophe that seems missing.
@@ -72,6 +74,10 @@ def findings_of(
     for detection in sorted(detections, key=_precedence):
         span = layout.region_at(detection.start).span
         if replacement := _replacement(text, detection, span):
+            if span.is_prose and is_in_doc_tag(text, replacement[0]):
+                span = Span.CODE  # a name can be misspelled, but is no part of the sentence
+                if detection.kind is not Kind.NONWORD or not (replacement := _replacement(text, detection, span)):
+                    continue
             stretch = (*replacement[:2], detection.kind is Kind.NONWORD)
             at = bisect_left(taken, stretch)
             near = [*taken[max(at - 1, 0) : at], stretch, *taken[at : at + 1]]

@@ -37,7 +37,7 @@ def in_long_string(layout: Layout, offset: int) -> bool:
 
 @cache
 def _scanner(language: Language) -> re.Pattern[str]:
-    known = [rule.pattern for rule in language.rules]
+    known = [rule.pattern.replace("mark", "end") for rule in language.rules]
     docs = [rule.pattern for rule in language.rules if rule.span is Span.DOC]
     # An escaped quote opens nothing, and neither does one in a comment.
     patterns = [*docs, f"(?P<string>{_BY_LANGUAGE[language.name]})", r"\\.", *known]

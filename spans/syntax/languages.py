@@ -26,7 +26,7 @@ DASHES = (line("--"), r.DOUBLE)
 # Documents that go by their name whatever follows it, as README.win32 and ChangeLog.1999 do.
 DOCUMENTS = "readme changes changelog news install todo faq hacking bugs history contributing release-notes"
 TEXT = Language("Text", f"txt text {DOCUMENTS}", r.FENCES, Span.DOC)
-MARKDOWN = Language("Markdown", "md markdown mdx mkd rmd qmd", (*r.FENCES, *r.HTML_CODE), Span.DOC)
+MARKDOWN = Language("Markdown", "md markdown mdx mkd rmd qmd", (*r.FENCES, *r.CLOSED_HTML_CODE), Span.DOC)
 UNKNOWN = Language("Unknown", "", (), Span.DOC)
 NOTEBOOK = Language("Jupyter notebook", "ipynb", (), Span.DATA)
 DATA = Language("Data", "svg map lock sum pem crt key pdf ps eps rtf dic aff min.js min.css", (), Span.DATA)
@@ -48,9 +48,8 @@ LANGUAGES = (
         "LaTeX",
         "tex ltx",
         (
-            r.between_lines(
-                r"\\begin\{(?:verbatim|lstlisting|minted|equation|align)",
-                r"[ \t]*+\\end\{(?:verbatim|lstlisting|minted|equation|align)",
+            Rule(
+                r"\\begin\{(?P<name>verbatim|lstlisting|minted|equation|align)(?:[^\\]++|\\(?!end\{(?P=name)))*+",
                 Span.CODE,
             ),
             line("%", after_space=True),
@@ -86,7 +85,7 @@ LANGUAGES = (
     Language("Ruby", "rb rake gemspec rakefile gemfile ruby", (r.POD, *SHELL)),
     Language("Crystal", "cr", SHELL),
     Language("Perl", "pl pm t perl", (r.POD, *SHELL)),
-    Language("Shell", "sh bash zsh ksh fish bats", SHELL),
+    Language("Shell", "sh bash zsh ksh dash fish bats", SHELL),
     Language("PowerShell", "ps1 psm1 psd1", (block("<#", "#>"), *SCRIPT)),
     Language(
         "Batch", "bat cmd", (*(line(mark, after_space=True) for mark in ("REM ", "rem ", "Rem ", "::")), r.DOUBLE)
@@ -134,7 +133,7 @@ LANGUAGES = (
     Language("Settings", "ini cfg conf properties env gitignore editorconfig", (r.HASH, line("; ", after_space=True))),
     Language("JSON", "json jsonc json5 jsonl", (*r.C_COMMENTS, r.DOUBLE)),
     Language("Table", "csv tsv dat", (r.HASH,)),
-    Language("Patch", "patch diff", ()),
+    Language("Patch", "patch diff rej", (r.ADDED_LINES,), Span.DATA),
     Language("Translations", "po pot", (r.block("msgstr", "\n\n", Span.DATA), r.HASH, r.DOUBLE)),
     DATA,
 )
@@ -150,8 +149,12 @@ def language_of(filename: str | None, text: str = "") -> Language:
     name = written.lower()
     parts = (name.rpartition(".")[0] if name.endswith(TEMPLATE_SUFFIXES) else name).split(".")
     names = [".".join(parts[-2:]), parts[-1]]
+    if len(parts) == 1 and BY_NAME.get(name) is DATA:  # a file called `lock` or `map` has no suffix
+        names = []
     if text.startswith("#!"):
-        names += (word.rstrip("0123456789.") for word in text[:100].partition("\n")[0].replace("/", " ").split())
+        command = (word.rpartition("/")[2].rstrip("0123456789.") for word in text[2:100].partition("\n")[0].split())
+        programs = [word for word in command if word != "env" and BY_NAME.get(word) is not DATA]
+        names = names + programs if len(parts) > 1 else programs + names
     if parts[0] in DOCUMENTS.split() and written.startswith((parts[0].upper(), "ChangeLog")):
         names.append("txt")
     return next((BY_NAME[name] for name in names if name in BY_NAME), UNKNOWN)

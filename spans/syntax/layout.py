@@ -24,9 +24,11 @@ class Paragraph(NamedTuple):
 
 
 @cache
-def _scanner(rules: tuple[Rule, ...]) -> re.Pattern[str]:
-    # The empty group after each rule tells which one matched.
-    return re.compile("|".join(f"{rule.pattern}()" for rule in rules) or "\\Z(?!)", re.DOTALL | re.MULTILINE)
+def _scanner(rules: tuple[Rule, ...]) -> tuple[re.Pattern[str], dict[int | None, Span]]:
+    """One pattern for all the rules. An empty group after each tells which one matched."""
+    marked = (f"{rule.pattern}(?P<rule{number}>)" for number, rule in enumerate(rules))
+    pattern = re.compile("|".join(marked) or "\\Z(?!)", re.DOTALL | re.MULTILINE)
+    return pattern, {pattern.groupindex[f"rule{number}"]: rule.span for number, rule in enumerate(rules)}
 
 
 class Layout:
@@ -38,9 +40,8 @@ class Layout:
         if language is NOTEBOOK:
             self._marked = notebook_regions(text)
         else:
-            spans = [language.rest, *(rule.span for rule in language.rules)]
-            matches = _scanner(language.rules).finditer(text)
-            self._marked = [(match.start(), match.end(), spans[match.lastindex or 0]) for match in matches]
+            scanner, spans = _scanner(language.rules)
+            self._marked = [(match.start(), match.end(), spans[match.lastindex]) for match in scanner.finditer(text)]
         if language is PYTHON:
             self._demote_strings_that_are_no_docstrings()
 

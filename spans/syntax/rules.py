@@ -1,7 +1,7 @@
 """Patterns for comments, strings and code blocks.
 
-Each starts with a literal character and has no capturing group, which lets `re` skip quickly to the next one.
-An unclosed block runs to the end of the file, so that no pattern looks at the same text twice.
+Each starts with a literal character, which lets `re` skip quickly to the next one. An unclosed block runs to the end of
+the file, or fails at the next opener, so that no pattern looks at the same text twice.
 """
 
 import re
@@ -33,9 +33,16 @@ def quoted(quote: str) -> Rule:
     return Rule(rf"{quote}(?<!\w\w\w{quote})(?:[^{quote}\\\n]++|\\.)*+{quote}?", Span.STRING)
 
 
-def indented_after(header: str) -> Rule:
-    """Code that follows `header` and goes on while lines are blank or indented."""
-    return Rule(rf"{header}(?:\n(?:[ \t][^\n]*+|(?=\n)))*+", Span.CODE)
+def indented_after(header: str, name: str) -> Rule:
+    """Code that follows `header` and goes on while lines are blank or indented as far as its first."""
+    blanks = r"(?:\n[ \t]*+(?=\n))*+"
+    return Rule(rf"{header}(?:{blanks}(?=\n(?P<{name}>[ \t]++))(?:{blanks}\n(?P={name})[^\n]*+)++)?", Span.CODE)
+
+
+def element(name: str, end: str = "") -> Rule:
+    """An HTML element that holds code. A tag in quotes or backticks opens none, nor does one that is never closed."""
+    opener = rf"<(?<![`\"'\\]<)(?i:{name})(?=[\s>])(?![^<>]*+(?<=/)>)"
+    return Rule(rf"{opener}(?:[^<]++|(?!{opener}|</(?i:{name})\b)<)*+(?=</{end})", Span.CODE)
 
 
 def between_lines(opener: str, closer: str, span: Span) -> Rule:
@@ -61,7 +68,7 @@ STARS = block("/*", "*/")
 C_COMMENTS = (SLASHES, STARS)
 MARKUP_COMMENT = block("<!--", "-->")
 HERE_DOCUMENT = Rule(
-    r"<<(?<!<<<)<?[-~]?['\"]?[A-Z][A-Z_]++['\"]?[^\n]*+(?:\n(?![ \t]*+[A-Z][A-Z_]++;?$)[^\n]*+)*+", Span.STRING
+    r"<<(?<![<\d]<<)<?[-~]?['\"]?(?P<mark>[A-Z][A-Z_\d]++)[^\n]*+(?:\n(?![ \t]*+(?P=mark)\b)[^\n]*+)*+", Span.STRING
 )
 POD = between_lines(at_line_start("=") + "[a-z]", "=(?:cut|end)", Span.DOC)
 
@@ -69,15 +76,28 @@ POD = between_lines(at_line_start("=") + "[a-z]", "=(?:cut|end)", Span.DOC)
 DOCSTRINGS = (LONG_DOC, LONG_SINGLE._replace(span=Span.DOC))
 
 FENCES = (
-    between_lines(r"```(?=[^`\n]*+$|`)", r"[ \t>]*+```", Span.CODE),
-    between_lines(at_line_start("~~~") + r"(?!~)", r"~~~", Span.CODE),
+    # Backticks in the middle of a sentence open no block, and fewer than opened one do not close it.
+    between_lines(
+        r"```(?<![^\s>:]```)(?:(?<![^\W\d] ```)(?<![,`] ```)|(?=\w++$))(?P<ticks>`*+)(?=[^`\n]*+$)",
+        r"[ \t>]*+```(?P=ticks)`*+(?!\w)",
+        Span.CODE,
+    ),
+    # Under a line of three characters, three tildes are a title's underline.
+    between_lines(at_line_start("~~~") + r"(?!~)(?<!^[^\n]{3}\n~~~)", r"~~~", Span.CODE),
 )
+PROSE_DIRECTIVES = "note warning seealso tip hint important caution attention danger error todo glossary"
 RST_BLOCKS = (
-    indented_after(r"::(?<=[^\n]::)(?<!note::)(?<!warning::)(?<!seealso::)[ \t]*+(?=\n[ \t]*+\n)"),
-    indented_after(at_line_start(".. ") + r"(?:code|code-block|sourcecode|math|raw|testcode|ipython|plot)::[^\n]*+"),
+    indented_after(
+        r"::(?<=[^\n]::)"
+        + "".join(rf"(?<!\.\. (?i:{name})::)" for name in PROSE_DIRECTIVES.split())
+        + r"[ \t]*+(?=\n[ \t]*+\n)",
+        "literal",
+    ),
+    indented_after(r"\.\. (?<!\S\.\. )(?:code|code-block|sourcecode|math|raw|testcode|ipython|plot)::[^\n]*+", "code"),
 )
+ADDED_LINES = Rule(at_line_start("+") + r"(?!\+\+ )[^\n]*+", Span.CODE)
 DOCTEST = Rule(r">>> [^\n]*+(?:\n[ \t]*+\S[^\n]*+)*+", Span.CODE)
 TAG = Rule(r"</?[a-zA-Z!?][^<>]*+>", Span.CODE)
-HTML_CODE = tuple(
-    Rule(rf"<{name}\b(?:[^<]++|<(?!/{name}\b))*+", Span.CODE) for name in ("script", "style", "pre", "programlisting")
-)
+_CODE_ELEMENTS = ("script", "style", "pre", "programlisting")
+HTML_CODE = tuple(element(name, r"|\Z") for name in _CODE_ELEMENTS)
+CLOSED_HTML_CODE = tuple(map(element, _CODE_ELEMENTS))
