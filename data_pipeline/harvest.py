@@ -15,9 +15,10 @@ from typomine.data_pipeline.mining.miner import mine
 from typomine.data_pipeline.pairs import FORMAT_VERSION, write_pairs
 from typomine.data_pipeline.snapshot import write_snapshot
 from typomine.errors import TypomineError
+from typomine.repositories.clones import open_history
 from typomine.repositories.git import GitError
 from typomine.repositories.jobs import run_jobs
-from typomine.repositories.sources import Source, open_history, read_text
+from typomine.repositories.sources import Source, read_text
 from typomine.repositories.writing import replacing_file
 
 

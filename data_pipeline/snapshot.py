@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 from functools import cache
-from io import BytesIO
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +12,7 @@ import pyarrow.parquet as pq
 
 from typomine.data_pipeline.dictionary import levels
 from typomine.data_pipeline.pairs import METADATA
-from typomine.repositories.git import held_objects, run_git
+from typomine.repositories.git import files_of, read_blobs
 from typomine.repositories.writing import replacing_file
 from typomine.spans.arrays import Keys, distinct, find
 from typomine.spans.decoding import decode
@@ -25,7 +24,6 @@ from typomine.spans.syntax.layout import Layout
 from typomine.spans.usage import Count, Usage, merge, usage_by_text
 from typomine.spans.words import split_words
 
-FILES_PER_BATCH = 200
 LARGEST_FILE = 1 << 20
 LONGEST_PARAGRAPH = 4000
 EVERYDAY = 35  # the dictionary size whose words need no example
@@ -34,16 +32,10 @@ STRAY_BYTE = re.compile("[\ud800-\udfff]")
 
 def _batches(git_dir: Path, commit: str) -> Iterator[list[tuple[str, str]]]:
     """The paths and texts of a commit's files. Blobs that the clone lacks are left out."""
-    entries = [entry.split(b"\t", 1) for entry in run_git(git_dir, "ls-tree", "-rz", commit).split(b"\0")[:-1]]
-    blobs = [(head.split()[2].decode(), path.decode(errors="replace")) for head, path in entries if head[:3] == b"100"]
-    held = held_objects(git_dir, (blob for blob, _ in blobs))
-    blobs = [(blob, path) for blob, path in blobs if blob in held and is_checked(path)]
-    for first in range(0, len(blobs), FILES_PER_BATCH):
-        batch = blobs[first : first + FILES_PER_BATCH]
-        stream = BytesIO(run_git(git_dir, "cat-file", "--batch", stdin="".join(f"{blob}\n" for blob, _ in batch)))
+    held = [(path.decode(errors="replace"), blob) for path, blob in files_of(git_dir, commit).items() if blob]
+    for batch in read_blobs(git_dir, [(path, blob) for path, blob in held if is_checked(path)]):
         files = []
-        for _, path in batch:
-            content = stream.read(int(stream.readline().split()[-1]) + 1)[:-1]
+        for path, content in batch:
             if len(content) <= LARGEST_FILE and (decoded := decode(content)):
                 files.append((path, _storable(with_plain_line_ends(decoded[0]))))
         yield files

@@ -5,6 +5,7 @@ import subprocess
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import partial
+from io import BytesIO
 from pathlib import Path
 from tempfile import TemporaryFile
 from typing import IO
@@ -15,6 +16,8 @@ from typomine.errors import TypomineError
 OFFLINE = {"GIT_ALLOW_PROTOCOL": "", "GIT_NO_LAZY_FETCH": "1", "GIT_TERMINAL_PROMPT": "0", "LC_ALL": "C"}
 # Git sets these for its hooks; they would point us at another repository.
 _OTHER_REPOSITORY = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY")
+OBJECT_NAME = "[0-9a-f]{40}(?:[0-9a-f]{24})?"  # a SHA-1 or a SHA-256
+FILES_PER_BATCH = 200
 
 
 class GitError(TypomineError):
@@ -24,7 +27,7 @@ class GitError(TypomineError):
 def run_git(git_dir: Path | None, *arguments: str, stdin: str = "", env: dict[str, str] | None = None) -> bytes:
     """What git prints. It stays offline unless `env` allows a transport, and has no terminal to prompt on."""
     with _running(git_dir, arguments, env or {}, subprocess.PIPE, subprocess.PIPE) as process:
-        output, errors = process.communicate(stdin.encode())
+        output, errors = process.communicate(os.fsencode(stdin))
     _check(process, errors)
     return output
 
@@ -73,6 +76,22 @@ def held_objects(git_dir: Path, objects: Iterable[str]) -> set[str]:
     """Those of the objects that the clone has."""
     options = ("--objects", "--ignore-missing", "--missing=allow-any", "--stdin")
     return set(run_git(git_dir, "rev-list", *options, stdin="".join(f"{each}\n" for each in objects)).decode().split())
+
+
+def files_of(git_dir: Path, commit: str) -> dict[bytes, str | None]:
+    """The blob of each regular file of a commit, by path. None where the clone lacks it."""
+    entries = (entry.split(b"\t", 1) for entry in run_git(git_dir, "ls-tree", "-rz", commit).split(b"\0")[:-1])
+    blobs = {path: head.split()[2].decode() for head, path in entries if head.startswith(b"100")}
+    held = held_objects(git_dir, blobs.values())
+    return {path: blob if blob in held else None for path, blob in blobs.items()}
+
+
+def read_blobs(git_dir: Path, files: list[tuple[str, str]]) -> Iterator[list[tuple[str, bytes]]]:
+    """From paths with their blobs, the paths with their content, in batches that bound the memory."""
+    for first in range(0, len(files), FILES_PER_BATCH):
+        batch = files[first : first + FILES_PER_BATCH]
+        stream = BytesIO(run_git(git_dir, "cat-file", "--batch", stdin="".join(f"{blob}\n" for _, blob in batch)))
+        yield [(path, stream.read(int(stream.readline().split()[-1]) + 1)[:-1]) for path, _ in batch]
 
 
 def find_git_dir(folder: Path) -> Path:

@@ -4,22 +4,19 @@ import hashlib
 import os
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from typomine.errors import TypomineError
-from typomine.repositories.git import find_git_dir, resolve_commit, run_git
 from typomine.spans.decoding import decode
 from typomine.spans.positions import with_plain_line_ends
 
 MAX_FILE_BYTES = 256 * 2**20
-_TRANSPORTS = ("https", "http", "ssh", "git", "file")
-_URL = re.compile(rf"(?:{'|'.join(_TRANSPORTS)})://(?!-)\S+|\w[\w.-]*@\w[\w.-]*:(?![:-])\S+", re.IGNORECASE)
+TRANSPORTS = ("https", "http", "ssh", "git", "file")
+_URL = re.compile(rf"(?:{'|'.join(TRANSPORTS)})://(?!-)\S+|\w[\w.-]*@\w[\w.-]*:(?![:-])\S+", re.IGNORECASE)
 _PINNED = re.compile(r"(.+)@([0-9a-fA-F]{7,64})")
-_PATCH = re.compile(r"@@ -\d+(?:,\d+)? \+\d+|^diff --git |^From [0-9a-f]{40} ", re.MULTILINE)
+_PATCH = re.compile(r"@@ -\d+(?:,\d+)? \+\d+|^diff --git |^From [0-9a-f]{40,64} ", re.MULTILINE)
 _COLOUR = r"\x1b\[[\d;]*m"
 
 
@@ -28,10 +25,16 @@ class Source:
     location: str  # a URL or an absolute path
     name: str  # safe as a file name, and unique among the sources parsed together
     commit: str | None = None
+    clone: str | None = None  # an existing clone of the URL, which is read in its place
 
     @property
     def is_url(self) -> bool:
         return _URL.fullmatch(self.location) is not None
+
+    @property
+    def path(self) -> Path | None:
+        """Where it is on this machine. None if it has to be fetched."""
+        return Path(self.clone or self.location) if self.clone or not self.is_url else None
 
     @property
     def label(self) -> str:
@@ -44,11 +47,14 @@ class Source:
         return replace(self, name=f"{self.name}-{digest[:8]}")
 
 
-def parse_sources(arguments: Iterable[str]) -> list[Source]:
+def parse_sources(arguments: Iterable[str], clones: Path | None = None) -> list[Source]:
     """The distinct sources, in order. A file that is not a patch is a list: one source a line, and `#` comments.
 
     Paths in a list are relative to the list. One that does not exist fails when it is opened, so the rest go on.
+    A URL that has a clone in the folder `clones` is read from there.
     """
+    if clones is not None and not clones.is_dir():
+        raise TypomineError(f"there is no folder of clones at {clones}")
     found: list[Source] = []
     for argument in arguments:
         source = _parse(argument, Path())
@@ -62,7 +68,7 @@ def parse_sources(arguments: Iterable[str]) -> list[Source]:
             if not listed:
                 raise TypomineError(f"{argument} holds neither a patch nor a list of repositories")
             found += listed
-    distinct = list(dict.fromkeys(found))
+    distinct = [_with_clone(source, clones) if clones else source for source in dict.fromkeys(found)]
     uses = Counter(source.name.lower() for source in distinct)
     return list({(s := x.with_longer_name() if uses[x.name.lower()] > 1 else x).name: s for x in distinct}.values())
 
@@ -92,59 +98,18 @@ def _parse(text: str, folder: Path) -> Source:
     else:
         text = os.path.realpath(folder / os.path.expanduser(text))  # noqa: PTH111 (Path's raises for an unknown user)
         parts, owned = list(Path(text).parts), False
-    if len(parts) > 1 and (parts[-1] == ".git" or (parts[-1] == "repo" and not owned and _is_git_dir(text))):
+    if len(parts) > 1 and (parts[-1] == ".git" or (parts[-1] == "repo" and not owned and is_git_dir(text))):
         parts.pop()
     name = "+".join(parts[-2:] if owned else parts[-1:]).removesuffix(".git")
     # Parquet readers pass over files whose names start with a dot or an underscore.
     return Source(text, re.sub(r"[^A-Za-z0-9+._-]+", "-", name).lstrip("._-")[:120] or "source", commit)
 
 
-def _is_git_dir(path: str) -> bool:
+def _with_clone(source: Source, clones: Path) -> Source:
+    places = (os.path.realpath(clones / f"{source.name}{ending}") for ending in ("/repo", "", ".git"))
+    held = (place for place in places if is_git_dir(place) or os.path.lexists(f"{place}/.git"))
+    return replace(source, clone=next(held, None)) if source.is_url else source
+
+
+def is_git_dir(path: str) -> bool:
     return os.path.lexists(f"{path}/HEAD") and os.path.lexists(f"{path}/objects")
-
-
-@contextmanager
-def open_history(source: Source) -> Iterator[tuple[Path, str]]:
-    """The source's git directory and commit. A URL is cloned into a folder that is removed afterwards."""
-    with TemporaryDirectory(prefix="typomine-") as scratch:
-        git_dir = _clone(source, Path(scratch)) if source.is_url else find_git_dir(Path(source.location))
-        yield git_dir, resolve_commit(git_dir, source.commit)
-
-
-@contextmanager
-def open_tree(source: Source) -> Iterator[Path]:
-    """A folder with the source's files: itself, or a temporary checkout of a URL, a bare clone or a pinned commit."""
-    if not source.is_url:
-        if not Path(source.location).is_dir():
-            raise TypomineError(f"{source.location} is not a folder")
-        if source.commit is None and not _is_git_dir(source.location):
-            yield Path(source.location)
-            return
-    with TemporaryDirectory(prefix="typomine-") as scratch:
-        # A fresh clone has none of the source's config, so no filter or hook of its choosing can run.
-        git_dir = _clone(source, Path(scratch), "--depth=1" if source.is_url and not source.commit else "--shared")
-        tree = Path(scratch, source.name + "-files")
-        tree.mkdir()
-        commit = resolve_commit(git_dir, source.commit)
-        settings = ["-c", f"core.hooksPath={os.devnull}", "-c", "core.fsmonitor=false", f"--work-tree={tree}"]
-        run_git(git_dir, *settings, "read-tree", "--reset", "-u", commit, env={"GIT_LFS_SKIP_SMUDGE": "1"})
-        yield tree
-
-
-def _clone(source: Source, folder: Path, *options: str) -> Path:
-    env = {
-        "GIT_ALLOW_PROTOCOL": ":".join(_TRANSPORTS),
-        "GIT_SSH_COMMAND": os.environ.get("GIT_SSH_COMMAND", "ssh -o BatchMode=yes -o ConnectTimeout=30"),
-        "GIT_ASKPASS": "",
-        "GCM_INTERACTIVE": "never",
-        "GIT_HTTP_LOW_SPEED_LIMIT": "1",
-        "GIT_HTTP_LOW_SPEED_TIME": "120",
-    }
-    git_dir = folder / "clone.git"
-    try:
-        run_git(
-            None, "clone", "--bare", "--quiet", "--template=", *options, "--", source.location, str(git_dir), env=env
-        )
-    except TypomineError as error:
-        raise TypomineError(f"cannot clone it: {str(error).replace(source.location, source.label)}") from None
-    return git_dir

@@ -9,9 +9,10 @@ from pathlib import Path
 from typing import Any
 
 from typomine.errors import TypomineError
+from typomine.repositories.clones import open_tree
 from typomine.repositories.files import reason
 from typomine.repositories.jobs import run_jobs
-from typomine.repositories.sources import Source, open_tree
+from typomine.repositories.sources import Source
 from typomine.repositories.writing import write_atomically
 from typomine.scan.reports.formats import Format, render
 from typomine.scan.results import Report
@@ -123,7 +124,7 @@ class BatchScan:
 
 def scan_repository(source: Source, options: ScanOptions, format: Format) -> tuple[Outcome, bytes]:
     """The job that runs in a worker. Its result names no path of that worker, so it is the same wherever it ran."""
-    with open_tree(source) as tree:
+    with open_tree(source) as (tree, _, _):
         top = tree.resolve()
         prefix = os.path.join(top, "")  # noqa: PTH118 (Path drops the final separator)
         try:

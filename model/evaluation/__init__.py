@@ -1,1 +1,1 @@
-"""Measuring a model, and its peers, on a harvest."""
+"""Measuring a model and its peers, on the benchmark or on a harvest."""

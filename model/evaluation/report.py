@@ -1,56 +1,14 @@
-"""An evaluation as tables and a plot."""
+"""The files that an evaluation on a harvest leaves: its figures and a plot."""
 
 import json
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 from matplotlib.figure import Figure
 
-from typomine.model.evaluation.measuring import OURS
+from typomine.model.evaluation.checkers import OURS
 
 FIGURES_FILE, PLOT_FILE = "evaluation.json", "precision_recall.png"
-CAVEATS = {
-    "held out": "Held out: the model did not learn from these repositories.",
-    "seen in training": "SEEN IN TRAINING: the model learned from every repository here, so these figures flatter it."
-    " Evaluate on another harvest, or train with a larger --held-out-share.",
-    "unknown": "NOT KNOWN TO BE HELD OUT: the model does not record what it learned from.",
-}
-
-
-def _number(value: float | None, digits: int = 3) -> str:
-    return "-" if value is None else f"{value:.{digits}f}"
-
-
-def _table(rows: list[list[str]]) -> Iterator[str]:
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    yield ""
-    for first, *cells in rows:
-        yield "   ".join([first.ljust(widths[0]), *map(str.rjust, cells, widths[1:])])
-
-
-def summary(evaluation: dict[str, Any]) -> Iterator[str]:
-    checkers = evaluation["checkers"]
-    kinds = checkers[OURS]["kinds"]
-    yield CAVEATS[evaluation["repositories_are"]]
-    yield (
-        f"Repositories: {len(evaluation['repositories'])}, with {kinds['all']['fixes']:,} fixes and "
-        f"{evaluation['words']:,} words of prose. Left out as learned from: {len(evaluation['left_out'])}."
-    )
-    rows = [["found / corrected", "fixes", *checkers]]
-    for kind, ours in kinds.items():
-        shares = (each["kinds"][kind] for each in checkers.values())
-        cells = (f"{_number(each['found'])} / {_number(each['corrected'])}" for each in shares)
-        rows.append([kind, f"{ours['fixes']:,}", *cells])
-    alarms = (_number(each["alarms_per_10000_words"], 1) for each in checkers.values())
-    yield from _table([*rows, ["alarms per 10,000 words", "", *alarms]])
-    if evaluation["calibration"]:
-        rows = [["confidence", "findings", "mean", "were fixed"]]
-        for band in evaluation["calibration"]:
-            figures = (_number(band[key]) for key in ("mean_confidence", "were_fixed"))
-            rows.append([f"{band['above']:.2f} to {band['up_to']:.2f}", f"{band['findings']:,}", *figures])
-        yield from _table(rows)
-        yield "An alarm is any finding in today's prose. Some are true errors that nobody has fixed yet."
 
 
 def _plot(evaluation: dict[str, Any]) -> Figure:

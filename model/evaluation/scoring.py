@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from typomine.model.candidates.proposals import Kind
+from typomine.model.evaluation.intervals import share
 from typomine.model.evaluation.trial import Alarm, Sample
 
 BANDS = (0.1, 0.3, 0.5, 0.7, 0.9, 0.97, 1.0)
@@ -30,10 +31,6 @@ def outcome(pair: dict[str, Any], alarms: list[Alarm], in_prose: bool) -> FixRes
     mended = (before[: each.offset] + each.suggestion + before[each.offset + len(each.word) :] for each in on_it)
     corrected = any(text.lower().split() == pair["after"].lower().split() for text in mended)
     return FixResult(pair["kind"], in_prose, max((alarm.confidence for alarm in on_it), default=-1), corrected)
-
-
-def share(part: float, whole: float) -> float | None:
-    return round(float(part / whole), 4) if whole else None
 
 
 @dataclass

@@ -1,13 +1,16 @@
 """A harvested repository as a folder to scan: its text today, and the paragraphs that were fixed as they were."""
 
+import re
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from typomine.data_pipeline.dataset import SPAN_BY_LABEL, Harvested
+from typomine.model.evaluation.checkers import Program
+from typomine.model.evaluation.splits import newest_commits
 from typomine.spans.kinds import Span
 
 PARAGRAPHS_A_FILE = 40
@@ -49,10 +52,14 @@ class Sample:
 
 
 class Trial:
-    def __init__(self, repository: Harvested, folder: Path) -> None:
+    def __init__(self, repository: Harvested, folder: Path, newest: float | None = None) -> None:
+        """With `newest`, only that share of the fixes is taken."""
+        pairs = repository.pairs()
+        commits = newest_commits(pairs, newest or 1)
         fixed: dict[tuple[str, Span], list[dict[str, Any]]] = defaultdict(list)
-        for pair in repository.pairs():
-            fixed[pair["before"], SPAN_BY_LABEL[pair["span"]]].append(pair)
+        for pair in pairs:
+            if pair["commit"] in commits:
+                fixed[pair["before"], SPAN_BY_LABEL[pair["span"]]].append(pair)
         self.passages = [Sample(*key) for key in zip(*repository.paragraphs(), strict=True)]
         self.passages += (Sample(*key, pairs) for key, pairs in fixed.items())
         self.folder = folder
@@ -72,6 +79,17 @@ class Trial:
             content += f"{text.replace(wrapping.closer, ' ' * len(wrapping.closer))}\n\n{wrapping.closer}\n"
         (self.folder / name).write_bytes(content.encode())
         self.texts[name], self._starts[name] = content, starts
+
+    def alarms_of(self, peer: Program) -> Iterator[Alarm]:
+        # codespell gives no column, and a line for each time that the word occurs.
+        for found in dict.fromkeys(peer(self.folder)):
+            rest = self.texts[found.path].split("\n", found.line - 1)[-1]
+            start, line = len(self.texts[found.path]) - len(rest), rest.partition("\n")[0]
+            if found.byte_offset is None:
+                columns = [use.start() for use in re.finditer(rf"(?<![\w-]){re.escape(found.word)}(?![\w-])", line)]
+            else:
+                columns = [len(line.encode()[: found.byte_offset].decode(errors="replace"))]
+            yield from (Alarm(found.path, start + column, found.word, found.fix) for column in columns)
 
     def by_passage(self, alarms: Iterable[Alarm]) -> dict[int, list[Alarm]]:
         """The alarms of each passage that has any, with offsets into its own text."""

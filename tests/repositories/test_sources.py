@@ -1,7 +1,8 @@
 import pytest
 
 from typomine.errors import TypomineError
-from typomine.repositories.sources import open_history, open_tree, parse_sources, read_text
+from typomine.repositories.clones import open_history, open_tree
+from typomine.repositories.sources import parse_sources, read_text
 
 
 @pytest.mark.parametrize(
@@ -60,7 +61,7 @@ def test_trees_of_urls_and_pinned_commits_are_temporary(make_fixed):
     repository = make_fixed()
     first, url = repository.git("rev-parse", "HEAD~").strip(), repository.path.as_uri()
     for text, word in ((url, "receive"), (f"{url}@{first}", "recieve"), (f"{repository.path}@{first}", "recieve")):
-        with open_tree(*parse_sources([text])) as tree:
+        with open_tree(*parse_sources([text])) as (tree, _, _):
             assert word in (tree / "a.py").read_text()
         assert not tree.exists()
 

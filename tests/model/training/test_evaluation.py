@@ -3,7 +3,7 @@ import shutil
 
 import pytest
 
-from typomine.model.evaluation.peers import installed_peers
+from typomine.model.evaluation.checkers import installed_peers
 from typomine.model.evaluation.scoring import Tally, outcome
 from typomine.model.evaluation.trial import Alarm, Sample, Trial
 from typomine.model.record import is_among
@@ -40,7 +40,7 @@ def test_a_peers_alarms_are_placed_exactly(name, tmp_path):
     if name not in installed_peers():
         pytest.skip(f"{name} is not installed")
     trial = Trial(Awkward(), tmp_path)
-    (alarm,) = trial.by_passage(installed_peers()[name](trial))[Span.COMMENT]
+    (alarm,) = trial.by_passage(trial.alarms_of(installed_peers()[name]))[Span.COMMENT]
     assert (alarm.offset, alarm.word, alarm.suggestion) == (AWKWARD.index("teh"), "teh", "the")
 
 
