@@ -28,11 +28,15 @@ limit_option = options.section("Limits", type=options.POSITIVE, metavar="N")
 @options.device
 @access_option("--api-key", metavar="KEY", help="Key that clients must send. Safer in the variable TYPOMINE_API_KEY.")
 @access_option("--no-auth", is_flag=True, help="Listen beyond loopback with no key.")
+@access_option(
+    "--allow-host", multiple=True, metavar="NAME", help="A host name by which clients with no key may call; repeatable."
+)
 @access_option("--allow-origin", multiple=True, help="A web origin that may call the server; repeatable.")
 @limit_option("--max-body-bytes", default=Limits.body_bytes, help="Size of a request's body.")
 @limit_option("--max-documents", default=Limits.documents, help="Documents in a request.")
 @limit_option("--max-queue", default=Limits.queue, help="Requests that wait in each lane.")
 @limit_option("--max-batch", default=Limits.batch, help="Requests in a model call; 1 turns batching off.")
+@limit_option("--work-seconds", default=Limits.work_seconds, help="Processor time for checking one request.")
 @limit_option(
     "--client-seconds", default=Limits.client_seconds, help="How long a client may stay idle, or take to send or read."
 )
@@ -44,11 +48,13 @@ def serve(
     device: str,
     api_key: str | None,
     no_auth: bool,
+    allow_host: tuple[str, ...],
     allow_origin: tuple[str, ...],
     max_body_bytes: int,
     max_documents: int,
     max_queue: int,
     max_batch: int,
+    work_seconds: int,
     client_seconds: int,
 ) -> None:
     """Serve corrections over HTTP, with a page at / and LanguageTool's API for editors."""
@@ -56,6 +62,7 @@ def serve(
         from typomine.serve.http.app import create_app
         from typomine.serve.http.server import Server, listen
     from typomine.model.checker import Checker
+    from typomine.serve.http.budget import meter
     from typomine.serve.http.correction import Query, judge
 
     # Not click's `envvar`, which takes an empty variable for no key: a secret that failed to load must be an error.
@@ -65,9 +72,10 @@ def serve(
         if not (key and key.isascii() and key.isprintable()):
             raise TypomineError("the API key is empty, or has characters that an HTTP header cannot carry")
 
-    limits = Limits(max_body_bytes, max_documents, max_queue, max_batch, client_seconds)
+    limits = Limits(max_body_bytes, max_documents, max_queue, max_batch, client_seconds, work_seconds)
     with listen(host, port, may_be_public=no_auth or key is not None) as listener:
         checker = Checker(model, device=device)
         judge(checker, [Query("This loads teh model before the first request.")])  # typomine:ignore
-        app = create_app(partial(judge, checker), limits, key, allow_origin)
+        meter(checker)
+        app = create_app(partial(judge, checker), limits, key, allow_origin, hosts=(host, *allow_host))
         Server(app, limits, drain_seconds).run_as_process(listener)

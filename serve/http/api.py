@@ -10,8 +10,11 @@ from fastapi.security import HTTPBearer
 from pydantic_core import to_json
 from starlette.exceptions import HTTPException
 
+from typomine.model.findings import Finding
+from typomine.scan.allowances import dismissal
 from typomine.scan.reports.records import record
 from typomine.serve.http.batcher import Batcher
+from typomine.serve.http.budget import check_budget
 from typomine.serve.http.corrected import corrected
 from typomine.serve.http.correction import Checked, Query
 from typomine.serve.http.gate import Gate, parse_json
@@ -21,7 +24,7 @@ from typomine.serve.http.schemas import Batch, Refusal, Result, Results, Text
 REFUSALS = {
     401: "The API key is missing or wrong.",
     408: "The body arrived too slowly.",
-    413: "The body is too large or holds too many documents.",
+    413: "The body is too large, holds too many documents or takes too long to check.",
     422: "The body is not valid.",
     429: "The server is busy. Try again after `Retry-After` seconds.",
 }
@@ -38,22 +41,22 @@ def add_api(app: FastAPI, gate: Gate, batcher: Batcher, limits: Limits) -> None:
 
             async def handle(request: Request) -> Response:
                 gate.authorize(request)
-                answer = await self.endpoint(await gate.read(request, partial(parse_json, model)))
+                answer = await self.endpoint(await gate.read(request, partial(parse_json, model)), request)
                 return Response(answer, media_type="application/json")
 
             return handle
 
-    async def correct(body: Text) -> bytes:
+    async def correct(body: Text, request: Request) -> bytes:
         """Check one text."""
-        return await batcher.answer([Query(**vars(body))], lambda results: to_json(_result(results[0])))
+        return await batcher.answer(request, [Query(**vars(body))], lambda results: to_json(_result(results[0])))
 
-    async def correct_batch(body: Batch) -> bytes:
+    async def correct_batch(body: Batch, request: Request) -> bytes:
         """Check several texts, each on its own words."""
         if len(body.documents) > limits.documents:
             raise HTTPException(413, f"A request may hold at most {limits.documents} documents.")
         shared = body.model_dump(exclude={"documents"})
         queries = [Query(**shared | document.model_dump(exclude_unset=True)) for document in body.documents]
-        return await batcher.answer(queries, lambda results: to_json({"results": list(map(_result, results))}))
+        return await batcher.answer(request, queries, lambda results: to_json({"results": list(map(_result, results))}))
 
     for path, endpoint, model in (("/v1/correct", correct, Result), ("/v1/correct/batch", correct_batch, Results)):
         app.router.add_api_route(
@@ -69,11 +72,19 @@ def add_api(app: FastAPI, gate: Gate, batcher: Batcher, limits: Limits) -> None:
 
 
 def _result(checked: Checked) -> dict[str, Any]:
+    check_budget()
     query, findings, scores = checked
     result: dict[str, Any] = {
         "corrected": corrected(query, findings),
-        "findings": [record(finding) | {"offset": finding.offset} for finding in findings],
+        "findings": [_finding(query, finding) for finding in findings],
     }
     if scores is not None:
         result["scores"] = [score._asdict() for score in scores]
     return result
+
+
+def _finding(query: Query, finding: Finding) -> dict[str, Any]:
+    described = record(finding) | {"offset": finding.offset}
+    if query.details:
+        described |= {"allowance": dismissal(query.text, finding), "prose": finding.prose}
+    return described

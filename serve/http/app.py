@@ -15,7 +15,8 @@ from typomine import __version__
 from typomine.serve.http.api import API_KEY, add_api
 from typomine.serve.http.batcher import Batcher, Judge
 from typomine.serve.http.gate import Gate
-from typomine.serve.http.languagetool import add_languagetool
+from typomine.serve.http.hosts import KnownHosts
+from typomine.serve.http.languagetool.endpoints import add_languagetool
 from typomine.serve.http.limits import Limits
 from typomine.serve.http.metrics import Measured, Metrics
 
@@ -23,12 +24,16 @@ PAGE = Path(__file__).with_name("page")
 PAGE_POLICY = "default-src 'self'; img-src data:; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
 
 
-def create_app(judge: Judge, limits: Limits, api_key: str | None = None, origins: Sequence[str] = ()) -> FastAPI:
+def create_app(
+    judge: Judge, limits: Limits, api_key: str | None = None, origins: Sequence[str] = (), hosts: Sequence[str] = ()
+) -> FastAPI:
     app = FastAPIOffline(
         title="typomine",
         summary="Finds and corrects typos in code and prose.",
         version=__version__,
         redoc_url=None,
+        # Its traces would hold URLs and its logs error messages, and either can quote submitted text.
+        telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
     )
     app.state.stopping = False
     metrics = Metrics()
@@ -62,5 +67,7 @@ def create_app(judge: Judge, limits: Limits, api_key: str | None = None, origins
     app.mount("/page", StaticFiles(directory=PAGE))
     if origins:
         app.add_middleware(CORSMiddleware, allow_origins=origins, allow_methods=["GET", "POST"], allow_headers=["*"])
+    if api_key is None:
+        app.add_middleware(KnownHosts, names=hosts)
     app.add_middleware(Measured, metrics=metrics)
     return app

@@ -3,10 +3,11 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
 from typomine.model.findings import Document, Finding, WordScore
-from typomine.scan.allowances import without_allowed
+from typomine.scan.allowances import AllowedWords, without_allowed
 
 if TYPE_CHECKING:
     from typomine.model.checker import Checker
@@ -24,6 +25,7 @@ class Query:
     min_confidence: float | None = None
     scores: bool = False
     thorough: bool = False
+    details: bool = False
 
     @property
     def document(self) -> Document:
@@ -50,10 +52,12 @@ def judge(checker: "Checker", queries: Sequence[Query]) -> list[Checked]:
     scored = iter(checker.score_many(to_score) if to_score else ())
 
     results = []
+    allowed_words = cache(AllowedWords)  # the documents of a batch may share a long list
     for query in queries:
-        findings = without_allowed(
-            query.document.text, next(found[query.min_confidence, query.thorough]), query.allowed_words
-        )
+        text = query.document.text
+        findings = without_allowed(text, next(found[query.min_confidence, query.thorough]))
+        if findings and query.allowed_words:
+            findings = allowed_words(tuple(query.allowed_words)).keep(text, findings)
         scores = next(scored) if query.scores else None
         if query.text.startswith(BYTE_ORDER_MARK):
             findings = [replace(finding, offset=finding.offset + 1) for finding in findings]

@@ -27,6 +27,7 @@ class Options(BaseModel):
     min_confidence: float | None = Field(None, ge=0, le=1, description="By default, the model's own threshold.")
     thorough: bool = Field(False, description="Read every sentence: slower, and finds more.")
     scores: bool = Field(False, description="Also return a score for every word.")
+    details: bool = Field(False, description="Also return `allowance` and `prose` for every finding.")
 
 
 class Text(Options):
@@ -64,6 +65,8 @@ class Finding(Place):
     kind: str = Field(description="nonword, realword, missing, extra, spacing or repeat")
     span: str = Field(description="comment, doc, string or code")
     fixable: bool = Field(description="Whether it is sure enough, and plain prose, to apply unread.")
+    allowance: str = Field("", description="With `details`: the entry of `allowed_words` that dismisses it.")
+    prose: bool = Field(False, description="With `details`: whether it is plain prose, which no program depends on.")
 
 
 class Score(Place):

@@ -17,6 +17,7 @@ import pytest
 
 from typomine.model.findings import Finding, WordScore
 from typomine.serve.http.app import create_app
+from typomine.serve.http.budget import check_budget
 from typomine.serve.http.correction import judge
 from typomine.serve.http.limits import Limits
 from typomine.serve.http.server import Server, listen, url_of
@@ -35,13 +36,15 @@ def place(text, offset):
 
 
 class StandIn:
-    """Knows a few typos. A text with HOLD in it blocks its call until `release` is set; one with CRASH raises."""
+    """Knows a few typos. HOLD in a text blocks its call until `release` is set, ENDLESS works on, and CRASH raises."""
 
     min_confidence = 0.5
 
     def __init__(self):
         self.calls = []
         self.thresholds = {}
+        self.threads = {}
+        self.read_thoroughly = set()
         self.holding = threading.Event()
         self.release = threading.Event()
 
@@ -49,6 +52,11 @@ class StandIn:
         self.calls.append([document.text for document in documents])
         for text, _ in documents:
             self.thresholds[text] = min_confidence
+            self.threads[text] = threading.current_thread().name
+            if thorough:
+                self.read_thoroughly.add(text)
+            while "ENDLESS" in text:
+                check_budget()
             if "HOLD" in text:
                 self.holding.set()
                 self.release.wait(30)
@@ -98,10 +106,10 @@ def start(checker):
     """Starts a server around the stand-in, and gives a client for it."""
     with ExitStack() as stack:
 
-        def start_server(api_key=None, origins=(), drain_seconds=0, **bounds):
-            limits = Limits(**bounds)
+        def start_server(api_key=None, origins=(), hosts=(), drain_seconds=0, **bounds):
+            limits = Limits(**{"inline_characters": 0} | bounds)  # a text that is held must not hold the event loop
             listener = stack.enter_context(listen("127.0.0.1", 0, may_be_public=False))
-            server = Server(create_app(partial(judge, checker), limits, api_key, origins), limits, drain_seconds)
+            server = Server(create_app(partial(judge, checker), limits, api_key, origins, hosts), limits, drain_seconds)
             thread = threading.Thread(target=server.run, args=([listener],), daemon=True)
             client = stack.enter_context(Client(url_of(listener)))
             client.server = server

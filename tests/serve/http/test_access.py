@@ -82,3 +82,29 @@ def test_the_key_guards_checking_and_metrics(start):
     assert client.post("/v2/check", data={"text": "", "apiKey": "wröng"}).status_code == 401
     for path in ("/", "/page/script.js", "/health", "/ready", "/docs", "/openapi.json", "/v2/languages"):
         assert client.get(path).status_code == 200
+
+
+@pytest.mark.parametrize(
+    "host", ["evil.example", "evil.example:8000", "localhost.evil.example", "127.0.0.1.evil.example", "[", ":80"]
+)
+def test_without_a_key_a_foreign_host_is_refused(client, checker, host):
+    headers = {"Host": host}
+    posts = [client.post(path, json={"text": "a"}, headers=headers) for path in ("/v1/correct", "/v2/check")]
+    gets = [client.get(path, headers=headers) for path in ("/", "/metrics", "/v2/check?text=a")]
+    assert all(response.status_code == 400 and "--allow-host" in response.text for response in posts + gets)
+    assert checker.calls == []
+
+
+def test_addresses_and_the_names_given_are_not_foreign(start):
+    client = start(hosts=["Typos.example:8080", "https://other.example/"])
+    for host in (
+        "LOCALHOST",
+        "localhost.:1",
+        "127.0.0.1",
+        "[::1]:80",
+        "192.0.2.7:80",
+        "typos.example",
+        "other.example",
+    ):
+        assert client.get("/health", headers={"Host": host}).status_code == 200
+    assert start(api_key="right").get("/health", headers={"Host": "any.example"}).status_code == 200

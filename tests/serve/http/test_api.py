@@ -117,3 +117,17 @@ def test_only_listed_origins_may_call_from_a_browser(start):
     for origin, expected in (("app://editor", "app://editor"), ("app://other", None)):
         response = client.get("/v2/languages", headers={"Origin": origin})
         assert response.headers.get("Access-Control-Allow-Origin") == expected
+
+
+def test_details_name_the_entry_that_dismisses_a_finding(client):
+    text = "\ufeffWe recieve less then one, and more then two."
+    findings = client.correct(text, details=True).json()["findings"]
+    assert [finding["allowance"] for finding in findings] == ["recieve", "less then one", "more then two"]
+    assert all(finding["prose"] for finding in findings)
+    left = client.correct(text, allowed_words=["recieve", "less then one"]).json()["findings"]
+    assert [finding["offset"] for finding in left] == [text.rindex("then")]
+
+
+def test_thorough_reaches_the_checker(client, checker):
+    client.post("/v1/correct/batch", json={"documents": ["a", {"text": "b", "thorough": False}], "thorough": True})
+    assert checker.read_thoroughly == {"a"}

@@ -1,6 +1,7 @@
 import logging
 from concurrent.futures import ThreadPoolExecutor
 
+import httpx
 import pytest
 
 LONG = "word " * 20_000
@@ -75,3 +76,33 @@ def test_a_failure_hits_only_its_own_request_and_logs_no_text(client, checker, q
         assert [response.status_code for response in finish(checker, futures)] == [200, 500, 200]
     assert "ValueError" in caplog.text
     assert "confidential" not in caplog.text
+
+
+def test_a_request_over_its_budget_is_refused_and_its_company_answered(start, checker, queue_up):
+    futures = queue_up(start(work_seconds=0.2), [{"text": "ENDLESS"}, {"text": "recieve"}])
+    refused, answered = finish(checker, futures)
+    assert (refused.status_code, answered.status_code) == (413, 200)
+    assert "more than 0.2 seconds" in refused.json()["detail"]
+
+
+def test_only_an_idle_server_checks_a_sentence_on_its_event_loop(start, checker, queue_up):
+    client = start(inline_characters=100)
+    client.correct("alone")
+    client.correct("long " * 30)
+    queue_up(client, [], "long", LONG)
+    client.correct("beside")
+    in_lane = [checker.threads[text].startswith("lane") for text in ("alone", "long " * 30, "beside")]
+    assert in_lane == [False, True, True]
+
+
+def test_a_long_request_whose_client_has_left_is_not_checked(client, checker, queue_up):
+    queue_up(client, [], "long", LONG)
+    with type(client)(client.url) as impatient, ThreadPoolExecutor(1) as pool:
+        sent = pool.submit(impatient.post, "/v1/correct", json={"text": LONG}, timeout=1)
+        client.wait_for_metric('typomine_queue_depth{lane="long"} 1.0')
+        assert isinstance(sent.exception(), httpx.ReadTimeout)
+    client.get("/health")  # by which time the server has seen it go
+    checker.release.set()
+    assert client.correct("next" + LONG).status_code == 200
+    assert [call[0][:4] for call in checker.calls] == ["HOLD", "next"]
+    assert LONG not in checker.thresholds

@@ -11,6 +11,9 @@ from contextlib import suppress
 import httpx
 import pytest
 
+from typomine.model.checker import Checker
+from typomine.serve.http.budget import OverBudget, budget, meter
+
 FILES = {
     "a.py": (
         '"""We will recieve the data from the server."""\n\n'
@@ -116,3 +119,11 @@ def test_schemathesis_finds_no_fault(shipped, command, tmp_path):
         timeout=300,
     )
     assert result.returncode == 0, result.stdout
+
+
+def test_the_real_checker_stops_when_its_budget_is_spent():
+    checker = Checker()
+    meter(checker)
+    with budget(-1), pytest.raises(OverBudget):
+        checker.check(SENTENCES[0])
+    assert checker.check(SENTENCES[0])

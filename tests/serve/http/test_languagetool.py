@@ -84,6 +84,7 @@ def test_text_may_come_in_the_url_or_as_data(client):
         ("language=en", "either 'text' or 'data'"),
         ("text=a&data={}", "either 'text' or 'data'"),
         ("text=a&language=de-DE", "Only English"),
+        ("text=a&mode=some", "'mode'"),
         ("text=%ED%A0%80", "UTF-8"),
         ("data=nonsense", "Invalid JSON"),
         ("data={}", "either 'text' or 'annotation'"),
@@ -95,3 +96,31 @@ def test_a_bad_form_is_refused_with_the_cause(client, form, named):
     response = client.post("/v2/check", content=form)
     assert response.is_client_error
     assert named in response.text
+
+
+def test_a_client_that_asks_in_both_modes_gets_each_match_once(client, checker):
+    text = "recieve the the then"
+    modes = ("all", "allButTextLevelOnly", "textLevelOnly")
+    whole, first, second = (client.post("/v2/check", data={"text": text, "mode": mode}) for mode in modes)
+    assert matched(text, first) + matched(text, second) == matched(text, whole) == ["recieve", "the the", "then"]
+    assert len(checker.calls) == 2
+
+
+def test_the_software_is_described_in_full(client):
+    software = client.post("/v2/check", data={"text": ""}).json()["software"]
+    types = {"name": str, "version": str, "buildDate": str, "apiVersion": int, "premium": bool, "status": str}
+    assert {key: type(value) for key, value in software.items()} == types
+
+
+@pytest.mark.parametrize(
+    ("form", "words"),
+    [
+        ("language=en-GB&disabledRules=OTHER, MORFOLOGIK_RULE_EN_GB", ["then"]),
+        ("language=en-au&disabledRules=MORFOLOGIK_RULE_EN_AU", ["then"]),
+        ("language=auto&preferredVariants=de-DE,en-CA&disabledRules=MORFOLOGIK_RULE_EN_CA", ["then"]),
+        ("language=en-NZ&enabledOnly=true&enabledRules=MORFOLOGIK_RULE_EN_NZ", ["recieve"]),
+        ("language=en-US&disabledRules=MORFOLOGIK_RULE_EN_GB", ["recieve", "then"]),
+    ],
+)
+def test_the_spelling_rule_also_goes_by_its_dialects_id(client, form, words):
+    assert matched("recieve then", client.post("/v2/check", content=f"text=recieve+then&{form}")) == words

@@ -4,7 +4,7 @@ import re
 from typing import Any, NamedTuple
 
 from typomine.model.findings import Finding
-from typomine.serve.http.markup import utf16_length
+from typomine.serve.http.languagetool.markup import utf16_length
 
 CONTEXT_CHARACTERS = 40
 SENTENCE_CHARACTERS = 200

@@ -1,4 +1,4 @@
-"""LanguageTool's /v2 endpoints, which editor plug-ins speak."""
+"""The /v2 endpoints."""
 
 from typing import Any
 from urllib.parse import parse_qsl
@@ -15,8 +15,8 @@ from typomine.serve.http.api import API_KEY, REFUSALS
 from typomine.serve.http.batcher import Batcher
 from typomine.serve.http.correction import Checked, Query
 from typomine.serve.http.gate import Gate, parse_json
-from typomine.serve.http.markup import AnnotatedText, Data
-from typomine.serve.http.matches import RULES, LanguageToolRule, match
+from typomine.serve.http.languagetool.markup import AnnotatedText, Data
+from typomine.serve.http.languagetool.matches import RULES, LanguageToolRule, match
 
 # The checker accepts every dialect's spelling, so these differ in name only.
 LANGUAGES = {
@@ -28,8 +28,17 @@ LANGUAGES = {
     "en-NZ": "English (New Zealand)",
     "en-ZA": "English (South African)",
 }
-CODES = {code.lower(): code for code in LANGUAGES} | {"auto": "en-US"}
-SOFTWARE = {"name": "typomine", "version": __version__, "buildDate": "", "apiVersion": 1, "premium": False}
+CODES = {code.lower(): code for code in LANGUAGES}
+SOFTWARE = {
+    "name": "typomine",
+    "version": __version__,
+    "buildDate": "",
+    "apiVersion": 1,
+    "premium": False,
+    "status": "",  # empty in LanguageTool too, but clients with strict types need it
+}
+# Whether each mode runs the rules that look at one sentence, as all of ours do.
+MODES = {"all": True, "batch": True, "allButTextLevelOnly": True, "textLevelOnly": False}
 MAX_FIELDS = 100
 
 
@@ -39,6 +48,8 @@ class Form(BaseModel):
     model_config = ConfigDict(alias_generator=to_camel)
 
     language: str = Field("auto", examples=["en-US"])
+    preferred_variants: str = Field("", description="The dialect that `auto` stands for.")
+    mode: str = Field("all", description="`all`, `allButTextLevelOnly`, or `textLevelOnly`, which has no matches.")
     text: str | None = Field(None, examples=["We recieve it."])
     data: str | None = Field(None, description="In place of `text`: JSON with `text` or `annotation`.")
     api_key: str | None = None
@@ -48,14 +59,21 @@ class Form(BaseModel):
     disabled_rules: str = ""
     disabled_categories: str = ""
 
-    def wants(self, rule: LanguageToolRule) -> bool:
-        if rule.id in self.disabled_rules.split(","):
+    def wanted_kinds(self) -> set[str]:
+        if self.mode not in MODES:
+            raise HTTPException(400, "Set 'mode' to all, allButTextLevelOnly or textLevelOnly.")
+        return {kind for kind, rule in RULES.items() if MODES[self.mode] and self._wants(rule)}
+
+    def _wants(self, rule: LanguageToolRule) -> bool:
+        # LanguageTool has a spelling rule for each dialect, such as MORFOLOGIK_RULE_EN_GB.
+        ids = {rule.id, rule.id.replace("EN_US", self.dialect().upper().replace("-", "_"))}
+        if ids & _listed(self.disabled_rules):
             return False
-        if rule.id in self.enabled_rules.split(","):
+        if ids & _listed(self.enabled_rules):
             return True
         if self.enabled_only.lower() in ("true", "yes"):
-            return rule.category in self.enabled_categories.split(",")
-        return rule.category not in self.disabled_categories.split(",")
+            return rule.category in _listed(self.enabled_categories)
+        return rule.category not in _listed(self.disabled_categories)
 
     def annotated_text(self) -> AnnotatedText:
         if (self.text is None) == (self.data is None):
@@ -63,12 +81,28 @@ class Form(BaseModel):
         data = Data(text=self.text) if self.data is None else parse_json(Data, self.data.encode())
         return AnnotatedText(data.parts)
 
-    def described_language(self) -> dict[str, Any]:
-        code = CODES.get(self.language.lower())
-        if code is None:
+    def dialect(self) -> str:
+        if self.language.lower() == "auto":
+            return min(_listed(self.preferred_variants) & LANGUAGES.keys(), default="en-US")
+        if (code := CODES.get(self.language.lower())) is None:
             raise HTTPException(400, f"Only English is checked. Set 'language' to one of {', '.join(LANGUAGES)}, auto.")
-        language = {"name": LANGUAGES[code], "code": code}
-        return language | {"detectedLanguage": language}
+        return code
+
+
+def _listed(names: str) -> set[str]:
+    return set(map(str.strip, names.split(",")))
+
+
+def _reply(dialect: str, matches: list[dict[str, Any]]) -> bytes:
+    language = {"name": LANGUAGES[dialect], "code": dialect}
+    return to_json(
+        {
+            "software": SOFTWARE,
+            "warnings": {"incompleteResults": False},
+            "language": language | {"detectedLanguage": language},
+            "matches": matches,
+        }
+    )
 
 
 def _parse_form(encoded: bytes) -> Form:
@@ -81,23 +115,21 @@ def _parse_form(encoded: bytes) -> Form:
 
 def add_languagetool(app: FastAPI, gate: Gate, batcher: Batcher) -> None:
     async def answer(request: Request) -> bytes:
-        def parse(body: bytes) -> tuple[Form, AnnotatedText, int]:
+        def parse(body: bytes) -> tuple[str, set[str], AnnotatedText, int]:
             encoded = request.scope["query_string"] + b"&" + body
             form = _parse_form(encoded)
             gate.authorize(request, form.api_key)
-            return form, form.annotated_text(), len(encoded)
+            return form.dialect(), form.wanted_kinds(), form.annotated_text(), len(encoded)
 
-        form, text, size = await gate.read(request, parse)
-        language = form.described_language()
+        dialect, kinds, text, size = await gate.read(request, parse)
+        if not kinds:
+            return _reply(dialect, [])
 
         def render(results: list[Checked]) -> bytes:
-            kinds = {kind for kind, rule in RULES.items() if form.wants(rule)}
             located = text.locate(finding for finding in results[0].findings if finding.kind in kinds)
-            matches = [match(text.prose, finding, offset) for finding, offset in located]
-            warnings = {"incompleteResults": False}
-            return to_json({"software": SOFTWARE, "warnings": warnings, "language": language, "matches": matches})
+            return _reply(dialect, [match(text.prose, finding, offset) for finding, offset in located])
 
-        return await batcher.answer([Query(text.prose)], render, also_held=size - len(text.prose))
+        return await batcher.answer(request, [Query(text.prose)], render, also_held=size - len(text.prose))
 
     @app.get("/v2/check", include_in_schema=False)
     @app.post(

@@ -1,0 +1,1 @@
+"""LanguageTool's API, which editor plug-ins speak."""
