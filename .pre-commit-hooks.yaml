@@ -1,16 +1,16 @@
 - id: typomine
   name: typomine
   description: Find typos in comments, docs, strings and identifiers.
-  entry: typomine scan
+  entry: typomine scan --force-exclude
   args: ["--"] # so that no file name is taken for an option
   language: python
   language_version: python3.14 # onnxruntime has no build for later ones
   types: [text]
-  require_serial: true # one run learns the project's words from all the files, and has workers of its own
+  require_serial: true # it has workers of its own
 - id: typomine-fix
   name: typomine --fix
   description: Correct typos in comments and docs where sure, and report the rest.
-  entry: typomine scan --fix
+  entry: typomine scan --force-exclude --fix
   args: ["--"] # so that no file name is taken for an option
   language: python
   language_version: python3.14 # onnxruntime has no build for later ones

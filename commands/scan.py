@@ -31,6 +31,8 @@ fixing_option = shared.section("Fixing")
 @what_option("--staged", is_flag=True, help="Only lines staged in git.")
 @what_option("--baseline", type=PATH, metavar="FILE", help="Only findings that are not recorded there.")
 @what_option("--hidden/--no-hidden", default=None, help="Check names that start with a dot.")
+@what_option("--vendored/--no-vendored", default=None, help="Check vendored and minified code.")
+@what_option("--force-exclude", is_flag=True, help="Pass over a named file if a scan of its repository does.")
 @what_option("--stdin-filename", metavar="PATH", help="Read standard input as this file.")
 @shared.isolated
 @shared.min_confidence
@@ -38,6 +40,7 @@ fixing_option = shared.section("Fixing")
 @shared.thorough
 @shared.output_format(default=Format.TEXT)
 @output_option("--output", "-o", type=PATH, metavar="FILE", help="Write to this file.")
+@output_option("--show-skipped", is_flag=True, help="List what is passed over, and why.")
 @output_option("--write-baseline", type=PATH, metavar="FILE", help="Record the findings, for --baseline.")
 @fixing_option("--fix", is_flag=True, help="Correct the prose of comments and docs, where sure.")
 @fixing_option("--diff", is_flag=True, help="Show what --fix would change.")
@@ -56,6 +59,8 @@ def scan(
     staged: bool,
     baseline: Path | None,
     hidden: bool | None,
+    vendored: bool | None,
+    force_exclude: bool,
     stdin_filename: str | None,
     isolated: bool,
     min_confidence: float | None,
@@ -63,6 +68,7 @@ def scan(
     thorough: bool,
     format: Format,
     output: Path | None,
+    show_skipped: bool,
     write_baseline: Path | None,
     fix: bool,
     diff: bool,
@@ -80,10 +86,13 @@ def scan(
     """
     from typomine.commands import scan_actions as actions
     from typomine.commands.progress import progress
-    from typomine.repositories.files import SIZE_LIMIT
+    from typomine.repositories.files import SIZE_LIMIT, stamp
     from typomine.scan.fixing.rewriting import choose_safe, choose_sure
     from typomine.scan.incremental.engine import EngineOptions
-    from typomine.scan.scanning import STDIN, ScanOptions, scan_content, scan_paths
+    from typomine.scan.options import ScanOptions
+    from typomine.scan.reports.escaping import printable
+    from typomine.scan.scanner import STDIN
+    from typomine.scan.scanning import scan_content, scan_paths
 
     paths = paths or ("." if stdin_filename is None else STDIN,)
     from_stdin = STDIN in paths or stdin_filename is not None
@@ -112,6 +121,8 @@ def scan(
         words=_split(allow),
         spans=_split(spans) if spans else None,
         hidden=hidden,
+        vendored=vendored,
+        force_exclude=force_exclude,
         isolated=isolated,
         baseline=baseline,
         use_baseline=write_baseline is None,
@@ -127,6 +138,8 @@ def scan(
     else:
         with progress("Scanning") as update:
             report = scan_paths(paths, options, update)
+    for skipped in sorted(report.skipped) if show_skipped else ():
+        click.echo(printable(f"{skipped.reason}: {skipped.path}"), err=True)
 
     choose = choose_sure if unsafe_fixes else choose_safe
     if write_baseline:
@@ -136,7 +149,12 @@ def scan(
     if fix and content is not None:
         return actions.fix_stream(report, content, choose, format, output)
     if fix or interactive:
-        return actions.fix(report, choose if fix else None, format, output, workers)
+        on_disk = [file for file in report.files if file.stamp]
+        code = actions.fix(report, choose if fix else None, format, output, workers)
+        if staged and any(stamp(file.absolute) != file.stamp for file in on_disk):
+            click.echo("The corrections are not staged yet; `git add` the files to commit them.", err=True)
+            return code or 1
+        return code
     return actions.show(report, format, output)
 
 

@@ -39,14 +39,6 @@ def read_bytes(path: str) -> bytes:
         raise TypomineError(reason(error)) from error
 
 
-def is_binary(path: str) -> bool:
-    """False for what cannot be read: reading it gives the reason."""
-    try:
-        return decode(read_bytes(path)) is None
-    except TypomineError:
-        return False
-
-
 def text_of(data: bytes) -> str:
     if (decoded := decode(data)) is None:
         raise TypomineError("not a text file")

@@ -21,6 +21,11 @@ def is_vendored(path: str) -> bool:
     return _FOLDER.match(path) is not None
 
 
+def is_vendor_folder(path: str) -> bool:
+    """Whether a folder, by its path from the project's root, is itself such a folder and not just inside one."""
+    return _FOLDER.fullmatch(path + "/") is not None
+
+
 def is_minified(path: str, text: str = "") -> bool:
     """Whether a script or style sheet is minified, going by its name or by the length of its lines."""
     if not path.lower().endswith(_BUNDLES):

@@ -5,11 +5,17 @@ import signal
 import sys
 import threading
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any
+from contextlib import suppress
+from typing import TYPE_CHECKING, Any
 
 from typomine.errors import TypomineError
 
-_work: Callable[[Any], Any]  # set in each forked worker
+if TYPE_CHECKING:
+    from multiprocessing.connection import Connection
+
+WORTH_SPAWNING = 2.0  # seconds of work; a new interpreter takes about half a second to load the model
+
+_work: Callable[[Any], Any]  # set in each worker
 
 
 def cores() -> int:
@@ -22,42 +28,68 @@ def keep_freed_memory() -> None:
     bytes(30 * 2**20)
 
 
-def in_parallel[Item, Result](work: Callable[[Item], Result], items: Sequence[Item], workers: int) -> Iterator[Result]:
-    """The results in order. Workers are forked, so `work` may be a closure over large tables at no cost."""
+def in_parallel[Item, Result](
+    work: Callable[[Item], Result], items: Sequence[Item], workers: int, seconds: float = 0
+) -> Iterator[Result]:
+    """The results in order. `work` may be a closure over large tables, and takes about `seconds` on one core.
+
+    Forked workers inherit those tables. Where forking is unsafe, long work goes to new interpreters, which each get
+    a copy, and short work to threads, which overlap only inside numpy and onnxruntime.
+    """
     workers = min(workers, len(items))
     if workers < 2:
         yield from map(work, items)
         return
     from concurrent import futures
-    from multiprocessing import current_process, get_context
+    from multiprocessing import Pipe, current_process, get_context
 
+    may_have_children = not current_process().daemon
+    lifeline, held = Pipe(duplex=False)  # the workers see it close if this process is killed
     pool: futures.Executor
-    if sys.platform == "linux" and threading.active_count() == 1 and not current_process().daemon:
-        pool, work = futures.ProcessPoolExecutor(workers, get_context("fork"), _adopt, (work,)), _run
-    else:  # forking is unsafe here; threads overlap only inside numpy and onnxruntime
+    if may_have_children and _can_fork():
+        pool, work = futures.ProcessPoolExecutor(workers, get_context("fork"), _adopt, (work, lifeline, held)), _run
+    elif may_have_children and seconds >= WORTH_SPAWNING:
+        import loky  # unlike the standard library's `spawn`, it does not run the user's script again in each worker
+
+        pool, work = loky.ProcessPoolExecutor(workers, initializer=_adopt, initargs=(work, lifeline)), _run
+    else:
         pool = futures.ThreadPoolExecutor(workers)
-    try:
-        yield from pool.map(work, items)
-    except futures.BrokenExecutor as error:
-        raise TypomineError("a worker was killed, perhaps for lack of memory; try fewer --workers") from error
-    finally:
-        pool.shutdown(cancel_futures=True)
+    with lifeline, held:
+        waiting: list[futures.Future[Result]] = []
+        try:
+            waiting += reversed([pool.submit(work, item) for item in items])
+            while waiting:
+                yield waiting.pop().result()
+        except futures.BrokenExecutor as error:
+            raise TypomineError("a worker was killed, perhaps for lack of memory; try fewer --workers") from error
+        finally:
+            for future in waiting:
+                future.cancel()
+            pool.shutdown()
 
 
-def _adopt(work: Callable[[Any], Any]) -> None:
+def _can_fork() -> bool:
+    """Windows has no `fork`, and it is unsafe on macOS and beside other threads. A program may also forbid it."""
+    from multiprocessing import get_start_method
+
+    return sys.platform == "linux" and threading.active_count() == 1 and get_start_method(allow_none=True) != "spawn"
+
+
+def _adopt(work: Callable[[Any], Any], lifeline: "Connection", inherited: "Connection | None" = None) -> None:
     global _work
     _work = work
+    if inherited:
+        inherited.close()
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent handles Ctrl-C
-    threading.Thread(target=_end_with_parent, daemon=True).start()
+    keep_freed_memory()
+    threading.Thread(target=_end_with_parent, args=(lifeline,), daemon=True).start()
 
 
 def _run(item: Any) -> Any:
     return _work(item)
 
 
-def _end_with_parent() -> None:
-    from multiprocessing import parent_process
-
-    if parent := parent_process():
-        parent.join()
-        os._exit(1)
+def _end_with_parent(lifeline: "Connection") -> None:
+    with suppress(EOFError, OSError):
+        lifeline.recv_bytes()
+    os._exit(1)

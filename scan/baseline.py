@@ -71,4 +71,7 @@ def _folder(path: Path) -> Path:
 
 
 def _key(absolute: str, folder: Path) -> str:
-    return os.path.relpath(absolute, folder).replace(os.sep, "/")
+    try:
+        return os.path.relpath(absolute, folder).replace(os.sep, "/")
+    except ValueError:  # it is on another drive
+        return absolute

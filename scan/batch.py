@@ -14,9 +14,10 @@ from typomine.repositories.files import reason
 from typomine.repositories.jobs import run_jobs
 from typomine.repositories.sources import Source
 from typomine.repositories.writing import write_atomically
+from typomine.scan.options import ScanOptions
 from typomine.scan.reports.formats import Format, render
 from typomine.scan.results import Report
-from typomine.scan.scanning import ScanOptions, scan_paths
+from typomine.scan.scanning import scan_paths
 
 VERSION = 1
 SUMMARY = "summary.json"
@@ -128,7 +129,7 @@ def scan_repository(source: Source, options: ScanOptions, format: Format) -> tup
         top = tree.resolve()
         prefix = os.path.join(top, "")  # noqa: PTH118 (Path drops the final separator)
         try:
-            report = scan_paths([str(top)], replace(options, top=top))
+            report = scan_paths([str(top)], replace(options, top=top, all_tracked=tree != Path(source.location)))
         except TypomineError as error:
             raise TypomineError(str(error).replace(prefix, "")) from None
     report = _from_root(report, prefix, source.name)

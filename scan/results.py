@@ -1,8 +1,8 @@
 """What a scan gives: findings with their surroundings, and what went wrong."""
 
-import hashlib
 import re
 from dataclasses import dataclass, field
+from enum import StrEnum
 from pathlib import Path
 from typing import NamedTuple
 
@@ -19,6 +19,49 @@ class Problem(NamedTuple):
 
     path: str
     message: str
+
+
+class Skip(StrEnum):
+    """Why a file, or a folder with all that is in it, is passed over."""
+
+    EXCLUDED = "excluded"
+    IGNORED = "ignored"
+    HIDDEN = "hidden"
+    VENDORED = "vendored"
+    LINK = "linked"
+    SPECIAL = "special"
+    BINARY = "binary"
+    DATA = "data"
+    GENERATED = "generated"
+    MINIFIED = "minified"
+    GARBLED = "unreadable"
+
+    @property
+    def explanation(self) -> str:
+        return _EXPLANATIONS[self]
+
+
+_EXPLANATIONS = {
+    Skip.EXCLUDED: "it is excluded by the settings",
+    Skip.IGNORED: "it matches an ignore file",
+    Skip.HIDDEN: "it is hidden (--hidden includes it)",
+    Skip.VENDORED: "it is other people's code (--vendored includes it)",
+    Skip.LINK: "it is a symbolic link",
+    Skip.SPECIAL: "it is not a regular file",
+    Skip.BINARY: "it is not text",
+    Skip.DATA: "files of its type hold only data",
+    Skip.GENERATED: "it is marked as generated",
+    Skip.MINIFIED: "it is minified (--vendored includes it)",
+    Skip.GARBLED: "it holds NUL bytes (is it UTF-16 without a byte-order mark?)",
+}
+
+
+class Skipped(NamedTuple):
+    path: str  # a folder's ends with a slash
+    reason: Skip
+
+    def __str__(self) -> str:
+        return f"{self.path} is not checked, because {self.reason.explanation}"
 
 
 class Excerpt(NamedTuple):
@@ -41,6 +84,8 @@ class Excerpt(NamedTuple):
     @property
     def fingerprint(self) -> str:
         """The same after the line has moved, been indented or had its line end changed."""
+        import hashlib  # slow to import, and most scans need no fingerprint
+
         before, word, after = ("".join(part.split()) for part in (self.before, self.finding.word, self.after))
         return hashlib.sha256(f"{before[-40:]}\n{word}\n{after[:40]}".encode(errors="surrogatepass")).hexdigest()[:16]
 
@@ -68,7 +113,7 @@ class Report:
     project: Path = field(default_factory=Path)  # the root of the repository, or else the folder that was scanned
     files: list[FileFindings] = field(default_factory=list)  # only those with findings
     checked: list[str] = field(default_factory=list)  # absolute paths
-    excluded: list[str] = field(default_factory=list)  # arguments that the settings leave out
+    skipped: list[Skipped] = field(default_factory=list)
     in_baseline: int = 0
     problems: list[Problem] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)

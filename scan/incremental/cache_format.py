@@ -1,60 +1,98 @@
-"""A tree as a zip archive of JSON and plain arrays. Zip's checksums tell a damaged one."""
+"""A cache entry as bytes: a line of JSON, plain arrays, and a checksum of both and of the version.
+
+The checksum makes an entry of another version look like a damaged one, so the layout can change freely.
+"""
 
 import json
 from collections.abc import Iterator
 from dataclasses import fields
 from operator import attrgetter
-from typing import IO, Any
-from zipfile import ZipFile
+from typing import IO, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+from xxhash import xxh3_128
 
 from typomine.model.candidates.proposals import Proposals
 from typomine.model.detector import FlaggedWords
 from typomine.model.findings import Finding
-from typomine.scan.incremental.survey import SIGHTING, TALLY, File, Survey
-from typomine.scan.incremental.tree import Tree
+from typomine.scan.incremental.judging import Verdicts
+from typomine.scan.incremental.reader import File
+from typomine.scan.incremental.survey import SIGHTING, TALLY, Census, Survey
 from typomine.spans.usage import Usage
 
 _FIELDS = [field.name for field in fields(Finding)]
+_SUGGESTIONS = _FIELDS.index("suggestions")
+_ALIGNMENT = 8  # numpy is slow on numbers that straddle their natural boundaries
 
 
-def _tables(tree: Tree) -> list[NDArray[Any]]:
-    return [*tree.usage, tree.flagged.keys, *tree.flagged.proposals]
+class Record(NamedTuple):
+    values: Any  # what JSON can hold
+    arrays: list[NDArray[Any]]  # read back as bytes
 
 
-def write_tree(file: IO[bytes], version: str, tree: Tree) -> None:
-    findings = {path: list(map(attrgetter(*_FIELDS), found)) for path, found in tree.findings.items()}
-    arrays = [*_tables(tree), *(array for batch in tree.surveys for array in (batch.tally, batch.sightings))]
-    with ZipFile(file, "w") as archive:
-        archive.writestr("version", version)
-        archive.writestr("files", json.dumps([batch.files for batch in tree.surveys]))
-        archive.writestr("findings", json.dumps(findings))
-        for number, array in enumerate(arrays):
-            archive.writestr(str(number), array.tobytes())
+def write_record(file: IO[bytes], version: str, record: Record) -> None:
+    checksum = xxh3_128(version.encode())
+    arrays = [np.ascontiguousarray(array).reshape(-1).view(np.uint8).data for array in record.arrays]
+    head = json.dumps([[*map(len, arrays)], record.values], separators=(",", ":")).encode() + b"\n"
+    for part in (head, *arrays):
+        for piece in (part, bytes(-len(part) % _ALIGNMENT)):
+            checksum.update(piece)
+            file.write(piece)
+    file.write(checksum.digest())
 
 
-def read_tree(file: IO[bytes], version: str) -> Tree:
-    """An empty tree if the archive is of another version."""
-    with ZipFile(file) as archive:
-        if archive.read("version").decode() != version:
-            return Tree()
-        members: Iterator[bytes] = (archive.read(str(number)) for number in range(len(archive.filelist)))
-        keys, spellings, counts, occurrences, *proposals = (
-            np.frombuffer(next(members), empty.dtype).reshape(-1, *empty.shape[1:]) for empty in _tables(Tree())
-        )
-        surveys = [
-            Survey(
-                [*map(File._make, files)], np.frombuffer(next(members), TALLY), np.frombuffer(next(members), SIGHTING)
-            )
-            for files in json.loads(archive.read("files"))
-        ]
-        findings = {path: [*map(_finding, found)] for path, found in json.loads(archive.read("findings")).items()}
-    return Tree(surveys, Usage(keys, spellings, counts), FlaggedWords(occurrences, Proposals(*proposals)), findings)
+def read_record(content: bytes, version: str) -> Record | None:
+    checksum = xxh3_128(version.encode())
+    checksum.update(memoryview(content)[: -checksum.digest_size])
+    if not content.endswith(checksum.digest()):
+        return None
+    end = content.index(b"\n") + 1
+    sizes, values = json.loads(content[:end])
+    arrays = []
+    for size in sizes:
+        start = end + -end % _ALIGNMENT
+        arrays.append(np.frombuffer(content, np.uint8, size, start))
+        end = start + size
+    return Record(values, arrays)
+
+
+def pack_census(census: Census) -> Record:
+    arrays = (array for batch in census.surveys for array in (batch.tally, batch.sightings))
+    return Record([batch.files for batch in census.surveys], [*census.usage, *arrays])
+
+
+def unpack_census(record: Record) -> Census:
+    arrays = iter(record.arrays)
+    usage = Usage(*(_next_like(arrays, empty) for empty in Census().usage))
+    surveys = [
+        Survey([*map(File._make, files)], next(arrays).view(TALLY), next(arrays).view(SIGHTING))
+        for files in record.values
+    ]
+    return Census(surveys, usage)
+
+
+def pack_verdicts(verdicts: Verdicts) -> Record:
+    findings = {path: [*map(attrgetter(*_FIELDS), found)] for path, found in verdicts.findings.items()}
+    return Record([verdicts.digests, findings], _tables(verdicts))
+
+
+def unpack_verdicts(record: Record) -> Verdicts:
+    arrays, (digests, findings) = iter(record.arrays), record.values
+    keys, spellings, counts, screened, flagged, *proposals = (_next_like(arrays, each) for each in _tables(Verdicts()))
+    findings = {path: [*map(_finding, found)] for path, found in findings.items()}
+    usage, words = Usage(keys, spellings, counts), FlaggedWords(flagged, Proposals(*proposals))
+    return Verdicts(usage, screened, words, digests, findings)
+
+
+def _tables(verdicts: Verdicts) -> list[NDArray[Any]]:
+    return [*verdicts.usage, verdicts.screened, verdicts.flagged.keys, *verdicts.flagged.proposals]
+
+
+def _next_like(arrays: Iterator[NDArray[Any]], empty: NDArray[Any]) -> NDArray[Any]:
+    return next(arrays).view(empty.dtype).reshape(-1, *empty.shape[1:])
 
 
 def _finding(values: list[Any]) -> Finding:
-    named = dict(zip(_FIELDS, values, strict=True))
-    named["suggestions"] = tuple(named["suggestions"])
-    return Finding(**named)
+    values[_SUGGESTIONS] = tuple(values[_SUGGESTIONS])
+    return Finding(*values)

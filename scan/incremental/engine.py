@@ -1,12 +1,23 @@
-"""Checking many files as one tree: count its words, screen the rare ones, then judge each file."""
+"""The model and the workers that check trees. Nothing heavy is imported until there is a file to check."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from typomine.model.findings import Depth, Finding
-from typomine.repositories.workers import cores, keep_freed_memory
+from typomine.repositories.workers import cores, in_parallel, keep_freed_memory
+from typomine.scan.results import Skip
+
+if TYPE_CHECKING:
+    from typomine.model.checker import Checker
+
+type Progress = Callable[[float], None]  # is given the share done
+
+
+def unseen(share: float) -> None:
+    """Progress that nobody watches."""
 
 
 @dataclass(frozen=True)
@@ -24,43 +35,61 @@ class EngineOptions:
         return Depth.of(self.quick, self.thorough)
 
 
+class Strictness(NamedTuple):
+    min_confidence: float | None
+    depth: Depth
+
+
 class FileResult(NamedTuple):
     path: str
     findings: list[Finding]
     problem: str | None
+    skip: Skip | None = None
 
 
-def check_files(
-    paths: Sequence[str],
-    options: EngineOptions,
-    progress: Callable[[int, int], None] | None = None,
-    name: str | None = None,
-) -> list[FileResult]:
-    """The files that have findings or could not be read, in the order given. Only a tree with a `name` is cached."""
-    from typomine.model.checker import Checker
-    from typomine.scan.incremental.tree import Tree, Updater
+class Engine:
+    def __init__(self, options: EngineOptions) -> None:
+        self.options = options
+        self.workers = (options.workers or cores()) if options.device == "cpu" else 1
 
-    def show(share: float) -> None:
-        if progress:
-            progress(round(share * len(paths)), len(paths))
+    def __reduce__(self) -> tuple[type["Engine"], tuple[EngineOptions]]:
+        """A worker that is not forked loads the model for itself."""
+        return Engine, (self.options,)
 
-    keep_freed_memory()
-    checker = Checker(options.model, device=options.device)
-    workers = (options.workers or cores()) if options.device == "cpu" else 1
-    updater = Updater(checker, options.min_confidence, options.depth, workers, show)
-    if options.cache and name is not None:
-        from typomine.scan.incremental.cache import Entry
+    @cached_property
+    def checker(self) -> "Checker":
+        from typomine.model.checker import Checker
 
-        entry = Entry([name, options.device, options.depth, options.min_confidence], options.model)
-        old = entry.load()
-        tree = updater.updated(old, paths)
-        if tree is not old and not updater.disturbed:
-            entry.save(tree)
-    else:
-        tree = updater.updated(Tree(), paths)
-    files = tree.files | {file.path: file for file in updater.disturbed}
-    return [
-        FileResult(path, tree.findings.get(path, []), files[path].problem)
-        for path in paths
-        if path in tree.findings or files[path].problem
-    ]
+        keep_freed_memory()
+        return Checker(self.options.model, device=self.options.device)
+
+    @cached_property
+    def version(self) -> str:
+        """What a cache entry must have been written with."""
+        from typomine.scan.incremental.cache import version_of
+
+        _ = self.checker  # which refuses a damaged model, and imports the libraries whose versions count
+        return version_of(self.options.model)
+
+    def check_prose(self, text: str, strictness: Strictness) -> list[Finding]:
+        """A text that is no file, on its own words."""
+        quick, thorough = strictness.depth is Depth.QUICK, strictness.depth is Depth.THOROUGH
+        return self.checker.check(text, min_confidence=strictness.min_confidence, quick=quick, thorough=thorough)
+
+    def map[Result](self, work: Callable[[int], Result], count: int, seconds: float) -> Iterator[Result]:
+        """`work` for each number below `count`. All of it should take about so many `seconds` on one core."""
+        _ = self.checker  # so that forked workers inherit it
+        return in_parallel(work, range(count), self.workers, seconds)
+
+
+def check_files(paths: Sequence[str], options: EngineOptions, name: str | None = None) -> list[FileResult]:
+    """Check files as a tree of their own, and give those that have findings or could not be read.
+
+    No settings apply. Only a tree with a `name` is cached.
+    """
+    from typomine.scan.incremental.reader import Reader
+    from typomine.scan.incremental.tree import Tree
+
+    tree = Tree(Engine(options), Reader(), paths, name)
+    results = tree.check(paths, Strictness(options.min_confidence, options.depth), name)
+    return [result for result in results if result.findings or result.problem]

@@ -1,38 +1,31 @@
 """The first pass over a tree: how it uses each word, and where its rare words stand."""
 
-import hashlib
-import os
-import time
-from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from typomine.errors import TypomineError
 from typomine.model.checker import checked_text
-from typomine.model.findings import Document
 from typomine.model.tables.lexicon import Lexicon
-from typomine.repositories.files import read_bytes
 from typomine.scan.incremental.invalidation import possible_suspects
-from typomine.spans.decoding import decode
+from typomine.scan.incremental.reader import Content, File, Reader
 from typomine.spans.spellings import SPELLING
-from typomine.spans.usage import Count, Usage, counted, total_usage
+from typomine.spans.usage import Count, Usage, counted, merge, total_usage
 from typomine.spans.words import split_words
 
+if TYPE_CHECKING:
+    from typomine.scan.incremental.engine import Engine
+
 BATCH_BYTES = 1_000_000  # so that a batch's arrays stay in the processor's cache
-SETTLED_NS = 2 * 10**9  # the coarsest file times: a file written since then could be written again and look the same
-UNTRUSTED = 0
+BYTES_PER_SECOND = 50e6  # roughly, on one core
+MERGED_AT_ONCE = 64  # batches
+MOST_SMALL_BATCHES = 16
 TALLY = np.dtype([("key", np.uint64), ("counts", np.int32, len(Count))])
 SIGHTING = np.dtype([("file", np.int32), ("row", np.int32), ("start", np.int32), ("length", np.uint8)])
-
-
-class File(NamedTuple):
-    path: str
-    size: int
-    stamp: int  # changes whenever the file does, unless it is UNTRUSTED
-    digest: str = ""  # of the content, once that has been read
-    problem: str | None = None
+_GONE = File("", digest="gone")
 
 
 class Survey(NamedTuple):
@@ -48,33 +41,17 @@ class Survey(NamedTuple):
         return Usage(self.tally["key"], np.zeros(len(self.tally), SPELLING), -self.tally["counts"])
 
 
-def look_at(paths: Iterable[str]) -> list[File]:
-    settled = time.time_ns() - SETTLED_NS
-    files = []
-    for path in paths:
-        try:
-            status = os.stat(path)  # noqa: PTH116 (a Path for each file is slow)
-        except OSError:
-            files.append(File(path, 0, UNTRUSTED))
-        else:
-            times = status.st_mtime_ns, status.st_ctime_ns
-            stamp = hash((status.st_ino, status.st_size, *times)) if max(times) < settled else UNTRUSTED
-            files.append(File(path, status.st_size, stamp))
-    return files
+@dataclass(frozen=True)
+class Census:
+    """The surveys of a whole tree, and their total."""
 
+    surveys: list[Survey] = field(default_factory=list)
+    usage: Usage = field(default_factory=lambda: merge([]))
+    is_partial: bool = False  # the total also counts files that are in none of the surveys
 
-def read(file: File) -> tuple[File, bytes]:
-    try:
-        data = read_bytes(file.path)
-    except TypomineError as error:
-        return File(file.path, 0, UNTRUSTED, "", str(error)), b""
-    return File(file.path, file.size, file.stamp, hashlib.sha256(data).hexdigest()[:32]), data
-
-
-def document_of(file: File, data: bytes) -> Document:
-    """A binary file is an empty text."""
-    decoded = decode(data)
-    return Document(decoded[0] if decoded else "", file.path)
+    @cached_property
+    def files(self) -> dict[str, File]:
+        return {file.path: file for batch in self.surveys for file in batch.files}
 
 
 def batches_of(files: Sequence[File], enough_bytes: float) -> list[slice]:
@@ -87,8 +64,8 @@ def batches_of(files: Sequence[File], enough_bytes: float) -> list[slice]:
     return list(map(slice, cuts, cuts[1:]))
 
 
-def survey(lexicon: Lexicon, contents: Sequence[tuple[File, bytes]]) -> tuple[Survey, Usage]:
-    words = counted(split_words([checked_text(document_of(*content)) for content in contents]))
+def survey(lexicon: Lexicon, contents: Sequence[Content]) -> tuple[Survey, Usage]:
+    words = counted(split_words([checked_text(content.document) for content in contents]))
     usage, rows = total_usage(words)
     tally = np.empty(len(usage.keys), TALLY)
     tally["key"], tally["counts"] = usage.keys, usage.counts
@@ -97,4 +74,49 @@ def survey(lexicon: Lexicon, contents: Sequence[tuple[File, bytes]]) -> tuple[Su
     sightings = np.empty(len(rare), SIGHTING)
     sightings["file"], sightings["start"], ends = words.locate(rare)
     sightings["row"], sightings["length"] = rows[rare], ends - sightings["start"]
-    return Survey([file for file, _ in contents], tally, sightings), usage
+    return Survey([content.file for content in contents], tally, sightings), usage
+
+
+def recounted(
+    old: Census, files: dict[str, File], reader: Reader, engine: "Engine", progress: Callable[[float], None]
+) -> Census:
+    """The census of `files`, or `old` itself if nothing has changed. Without a cache, `old` is empty."""
+    if files == old.files:
+        return old
+    surveys, parts = [], [old.usage]
+
+    def add(usage: Usage) -> None:
+        parts.append(usage)
+        if len(parts) > MERGED_AT_ONCE:
+            parts[:] = [merge(parts)]
+
+    # Each edit leaves a small batch behind. Once there are too many, they are counted again as one.
+    sizes = [sum(file.size for file in batch.files) for batch in old.surveys]
+    crowded = sum(2 * size < BATCH_BYTES for size in sizes) > MOST_SMALL_BATCHES
+    for batch, size in zip(old.surveys, sizes, strict=True):
+        now = [files.get(file.path, _GONE) for file in batch.files]
+        unchanged = now == batch.files or all(map(_same_content, now, batch.files))
+        if unchanged and not (crowded and 2 * size < BATCH_BYTES):
+            surveys.append(batch._replace(files=now))
+        else:
+            add(batch.negated_usage)
+    covered = {file.path for batch in surveys for file in batch.files}
+    waiting = [file for path, file in files.items() if path not in covered]
+    # A file that was edited is likely to be edited again, which then costs no recount of its old neighbours.
+    edited = [file for file in waiting if not _same_content(file, old.files.get(file.path, _GONE))]
+    others = [file for file in waiting if _same_content(file, old.files.get(file.path, _GONE))]
+    batches = [group[cut] for group in (others, edited) for cut in batches_of(group, BATCH_BYTES)]
+    results = engine.map(
+        lambda number: survey(engine.checker.detector.lexicon, [*map(reader.read, batches[number])]),
+        len(batches),
+        sum(file.size for file in waiting) / BYTES_PER_SECOND,
+    )
+    for done, (batch, usage) in enumerate(results, 1):
+        surveys.append(batch)
+        add(usage)
+        progress(done / len(batches))
+    return Census(surveys, merge(parts) if len(parts) > 1 else parts[0])
+
+
+def _same_content(file: File, other: File) -> bool:
+    return file.digest == other.digest and file.problem == other.problem

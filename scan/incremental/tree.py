@@ -1,159 +1,72 @@
-"""Bringing what is known of a tree up to date. A scan without a cache starts from knowing nothing."""
+"""Files that share a vocabulary. Any of them gets the findings that a scan of them all would give it."""
 
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
-from typing import NamedTuple
+from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache
 
-import numpy as np
-
-from typomine.model.candidates.misspellings import suspects
-from typomine.model.checker import Checker
-from typomine.model.detector import WORDS_PER_CALL, FlaggedWords
-from typomine.model.findings import Depth, Finding
-from typomine.model.tables.index import KeyIndex
-from typomine.model.tables.vocabulary import Vocabulary, scoped
-from typomine.repositories.workers import in_parallel
-from typomine.scan.incremental import invalidation
-from typomine.scan.incremental import survey as engine_survey
-from typomine.scan.incremental.survey import UNTRUSTED, File, Survey, batches_of, document_of, look_at, read, survey
-from typomine.spans.arrays import Indices, Keys, find
+from typomine.model.findings import Finding
+from typomine.scan.incremental.cache import Entry
+from typomine.scan.incremental.cache_format import pack_census, pack_verdicts, unpack_census, unpack_verdicts
+from typomine.scan.incremental.engine import Engine, FileResult, Progress, Strictness, unseen
+from typomine.scan.incremental.judging import Judge, Verdicts
+from typomine.scan.incremental.reader import File, Reader
+from typomine.scan.incremental.survey import Census, recounted, survey
+from typomine.scan.results import Skip
 from typomine.spans.usage import Usage, merge
 
-MERGED_AT_ONCE = 64  # batches
-JUDGED_BATCH_FACTORS = (0.25, 2)  # the range of a batch in the second pass, against one in the first
-SURVEY_SHARE = 0.2  # of the work, for the progress shown
+OPEN_FILES = 16  # for so many, an edit counts no other file again
 
 
-@dataclass(frozen=True)
 class Tree:
-    surveys: list[Survey] = field(default_factory=list)
-    usage: Usage = field(default_factory=lambda: merge([]))
-    flagged: FlaggedWords = field(default_factory=lambda: invalidation.joined([]))
-    findings: dict[str, list[Finding]] = field(default_factory=dict)  # of the files that have any
+    """Making one counts the words of `paths`, which start at the reader's root. Only one with a `name` is cached."""
 
-    @property
-    def files(self) -> dict[str, File]:
-        return {file.path: file for batch in self.surveys for file in batch.files}
+    def __init__(
+        self, engine: Engine, reader: Reader, paths: Iterable[str], name: str | None, progress: Progress = unseen
+    ) -> None:
+        self.root = reader.root
+        self._engine = engine
+        self._reader = reader
+        self._name = name
+        entry = self._entry("census")
+        old = (entry and entry.load(unpack_census)) or Census()
+        self._census = recounted(old, reader.current(paths, old.files), reader, engine, progress)
+        if entry and self._census is not old:
+            entry.save(pack_census(self._census))
+        self._usage_without = lru_cache(OPEN_FILES)(self._count_without)
 
+    def check(
+        self, paths: Sequence[str], strictness: Strictness, name: str | None = None, progress: Progress = unseen
+    ) -> list[FileResult]:
+        """A result for each of some of its files. Their findings are cached if this choice of files has a `name`."""
+        entry = None if name is None else self._entry(name, self._engine.options.device, *strictness)
+        old = (entry and entry.load(unpack_verdicts)) or Verdicts()
+        judge = Judge(self._engine, strictness, self._reader.read)
+        verdicts = judge.updated(old, self._census, paths, progress)
+        if entry and verdicts is not old and not judge.disturbed:
+            entry.save(pack_verdicts(verdicts))
+        files = self._census.files | {file.path: file for file in judge.disturbed}
+        return _results(map(files.__getitem__, paths), verdicts.findings)
 
-class _Job(NamedTuple):
-    file: File
-    occurrences: Indices  # the start, end and row in `Tree.flagged` of each use of a flagged word
+    def check_texts(self, texts: Mapping[str, str], strictness: Strictness) -> list[FileResult]:
+        """The results that the files would get if they held these texts."""
+        contents = {path: self._reader.given(path, text) for path, text in texts.items()}
+        batch, usage = survey(self._engine.checker.detector.lexicon, list(contents.values()))
+        rest = self._usage_without(frozenset(self._census.files.keys() & texts.keys()))
+        judge = Judge(self._engine, strictness, lambda file: contents[file.path])
+        verdicts = judge.updated(Verdicts(), Census([batch], merge([rest, usage]), is_partial=True), texts, unseen)
+        return _results(batch.files, verdicts.findings)
 
+    def _count_without(self, paths: frozenset[str]) -> Usage:
+        others = {path: file for path, file in self._census.files.items() if path not in paths}
+        return recounted(self._census, others, self._reader, self._engine, unseen).usage
 
-@dataclass
-class Updater:
-    checker: Checker
-    min_confidence: float | None
-    depth: Depth
-    workers: int
-    progress: Callable[[float], None]  # is given the share done
-    disturbed: list[File] = field(default_factory=list)  # they changed between the passes, which spoils the tree
-
-    def updated(self, old: Tree, paths: Sequence[str]) -> Tree:
-        """`old` itself if nothing has changed."""
-        known = old.files
-        files = {file.path: _recognised(file, known.get(file.path)) for file in look_at(paths)}
-        if files == known:
-            return old
-        surveys, usage = self._surveyed(old, files)
-        flagged, revised = self._screened(old, usage)
-        indexes = KeyIndex(flagged.keys), KeyIndex(revised)
-        jobs = [job for batch in surveys for job in _jobs(batch, known, *indexes)]
-        findings = {path: found for path, found in old.findings.items() if path in files}
-        findings |= dict.fromkeys((job.file.path for job in jobs), [])  # noqa: RUF024 (none is ever added to)
-        findings |= self._judged(
-            [job for job in jobs if len(job.occurrences) or self.depth is not Depth.QUICK], flagged
-        )
-        return Tree(surveys, usage, flagged, {path: found for path, found in findings.items() if found})
-
-    def _surveyed(self, old: Tree, files: dict[str, File]) -> tuple[list[Survey], Usage]:
-        """A batch is counted again if any of its files has changed, or if it is small, so that small batches merge."""
-        surveys, parts = [], [old.usage]
-
-        def add(usage: Usage) -> None:
-            parts.append(usage)
-            if len(parts) > MERGED_AT_ONCE:
-                parts[:] = [merge(parts)]
-
-        for batch in old.surveys:
-            unchanged = all(_same(file, files.get(file.path)) for file in batch.files)
-            if unchanged and 2 * sum(file.size for file in batch.files) >= engine_survey.BATCH_BYTES:
-                surveys.append(batch._replace(files=[files[file.path] for file in batch.files]))
-            else:
-                add(batch.negated_usage)
-        covered = {file.path for batch in surveys for file in batch.files}
-        waiting = [file for file in files.values() if file.path not in covered]
-        lexicon, batches = self.checker.detector.lexicon, batches_of(waiting, engine_survey.BATCH_BYTES)
-        results = in_parallel(lambda cut: survey(lexicon, [*map(read, waiting[cut])]), batches, self.workers)
-        for cut, (batch, usage) in zip(batches, results, strict=True):
-            surveys.append(batch)
-            add(usage)
-            self.progress(SURVEY_SHARE * cut.stop / len(waiting))
-        return surveys, merge(parts)
-
-    def _screened(self, old: Tree, usage: Usage) -> tuple[FlaggedWords, Keys]:
-        """The flagged words, and the keys of those whose proposals have changed."""
-        detector, vocabulary = self.checker.detector, Vocabulary(usage)
-        rows = suspects(detector.lexicon, vocabulary)
-        stale = invalidation.stale(detector.lexicon, Vocabulary(old.usage), vocabulary, rows)
-        settled = find(vocabulary.index.keys[rows[~stale]], old.flagged.keys) >= 0
-        kept, dropped = (invalidation.chosen(old.flagged, np.flatnonzero(flags)) for flags in (settled, ~settled))
-        rows = rows[stale]
-        shares = [rows[first : first + WORDS_PER_CALL] for first in range(0, len(rows), WORDS_PER_CALL)]
-        # The first share builds the index of the tree's own words, which the workers then inherit.
-        parts = [detector.flag_words(vocabulary, share) for share in shares[:1]]
-        parts += in_parallel(lambda share: detector.flag_words(vocabulary, share), shares[1:], self.workers)
-        fresh = invalidation.joined(parts)
-        return invalidation.joined([kept, fresh]), invalidation.differing(dropped, fresh) if old.surveys else fresh.keys
-
-    def _judged(self, jobs: list[_Job], flagged: FlaggedWords) -> Iterator[tuple[str, list[Finding]]]:
-        # Large batches spread the cost of each call, and several for each worker let all finish together.
-        share = sum(job.file.size for job in jobs) / (4 * self.workers)
-        least, most = (engine_survey.BATCH_BYTES * factor for factor in JUDGED_BATCH_FACTORS)
-        batches = batches_of([job.file for job in jobs], min(max(share, least), most))
-        results = in_parallel(lambda cut: self._judge(jobs[cut], flagged), batches, self.workers)
-        for cut, (found, disturbed) in zip(batches, results, strict=True):
-            self.disturbed += disturbed
-            self.progress(SURVEY_SHARE + (1 - SURVEY_SHARE) * cut.stop / len(jobs))
-            yield from zip((job.file.path for job in jobs[cut]), found, strict=True)
-
-    def _judge(self, jobs: list[_Job], flagged: FlaggedWords) -> tuple[list[list[Finding]], list[File]]:
-        documents, occurrences, disturbed = [], [], []
-        for job in jobs:
-            content = read(job.file)
-            if content[0].digest != job.file.digest:
-                batch, _ = survey(self.checker.detector.lexicon, [content])
-                [job] = _jobs(batch, {}, KeyIndex(flagged.keys), KeyIndex(flagged.keys))
-                disturbed.append(job.file)
-            documents.append(document_of(*content))
-            occurrences.append(job.occurrences)
-        numbers = np.repeat(np.arange(len(jobs)), list(map(len, occurrences)))
-        located = np.column_stack([numbers, np.concatenate(occurrences)])
-        return self.checker.check_in_tree(documents, located, flagged, self.min_confidence, self.depth), disturbed
+    def _entry(self, *key: object) -> Entry | None:
+        if self._name is None or not self._engine.options.cache:
+            return None
+        return Entry([self._name, *self._reader, *key], self._engine.options.model, self._engine.version)
 
 
-def _recognised(file: File, known: File | None) -> File:
-    """The file with its digest, if it was there before. It is read only if its stamp does not vouch for it."""
-    if known is None:
-        return file
-    return known if file.stamp == known.stamp != UNTRUSTED else read(file)[0]
-
-
-def _same(file: File, other: File | None) -> bool:
-    return other is not None and file.digest == other.digest
-
-
-def _jobs(batch: Survey, known: dict[str, File], flagged_words: KeyIndex, revised: KeyIndex) -> list[_Job]:
-    """The files of a batch that are new, have changed, or use a word whose proposals have changed."""
-    keys, sightings = scoped(batch.tally["key"], np.zeros(1, int)), batch.sightings
-    due = {number for number, file in enumerate(batch.files) if not _same(file, known.get(file.path))}
-    if len(due) < len(batch.files):
-        due.update(sightings["file"][(revised.find(keys) >= 0)[sightings["row"]]].tolist())
-    if not due:
-        return []
-    rows = flagged_words.find(keys)[sightings["row"]]
-    rows, sightings = rows[rows >= 0], sightings[rows >= 0]
-    occurrences = np.stack([sightings["start"], sightings["start"] + sightings["length"], rows], 1)
-    edges = np.searchsorted(sightings["file"], np.arange(len(batch.files) + 1)).tolist()
-    return [_Job(batch.files[number], occurrences[edges[number] : edges[number + 1]]) for number in sorted(due)]
+def _results(files: Iterable[File], findings: dict[str, list[Finding]]) -> list[FileResult]:
+    return [
+        FileResult(file.path, findings.get(file.path, []), file.problem, Skip(file.skip) if file.skip else None)
+        for file in files
+    ]

@@ -26,10 +26,11 @@ _RULES = {
 def render_sarif(report: Report) -> Iterator[str]:
     rules = [{"id": kind, "shortDescription": {"text": meaning}} for kind, meaning in _RULES.items()]
     notes = [{"level": "error", "message": _message(f"{path}: {problem}")} for path, problem in report.problems]
+    notes += [{"level": "warning", "message": _message(warning)} for warning in report.warnings]
     run = {
         "tool": {"driver": {"name": "typomine", "version": __version__, "rules": rules}},
         "columnKind": "unicodeCodePoints",
-        "invocations": [{"executionSuccessful": not notes, "toolExecutionNotifications": notes}],
+        "invocations": [{"executionSuccessful": not report.problems, "toolExecutionNotifications": notes}],
         "results": list(_results(report)),
     }
     schema = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"

@@ -1,6 +1,7 @@
 """Findings for people to read in a terminal. The colours are dropped on the way to anything else."""
 
 import unicodedata
+from collections import Counter
 from collections.abc import Iterator
 
 from click import style
@@ -67,8 +68,10 @@ def summary(report: Report, fixed: int = 0) -> str:
     if report.in_baseline:
         parts.append(f"{report.in_baseline:,} in the baseline")
     parts.append(f"{count(len(report.checked), 'file')} scanned")
-    if report.excluded:
-        parts.append(f"{count(len(report.excluded), 'path')} excluded by the settings")
+    if report.skipped:
+        reasons = Counter(reason for _, reason in report.skipped).most_common()
+        each = ", ".join(f"{number:,} {reason}" for reason, number in reasons)
+        parts.append(f"{count(len(report.skipped), 'path')} passed over ({each})")
     if report.problems:
         parts.append(count(len(report.problems), "error"))
     return "; ".join(parts) + "."

@@ -12,6 +12,7 @@ WORDS_FILE = "typomine-words.txt"
 FILES = ("pyproject.toml", "typomine.toml", WORDS_FILE)
 SPANS = tuple(span.label for span in Span if span is not Span.DATA)
 _KEYS = ("words", "exclude", "ignore-regex", "hidden", "spans", "min-confidence", "quick", "thorough", "baseline")
+_KEYS += ("vendored",)
 
 
 def read(folder: SettingsFolder) -> Iterator[Settings]:
@@ -49,6 +50,7 @@ def _settings(table: Table) -> Settings:
         allowances=(Allowance(words=table.words(table.strings("words")), text_patterns=patterns),),
         word_lists=frozenset(table.folder.path(name) for name in ("typomine.toml", baseline) if name),
         hidden=table.flag("hidden"),
+        vendored=table.flag("vendored"),
         spans=checked_spans(table.strings("spans"), table.origin) if "spans" in table.values else None,
         min_confidence=confidence,
         depth=None if quick is None and thorough is None else Depth.of(bool(quick), bool(thorough)),

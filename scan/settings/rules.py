@@ -100,6 +100,7 @@ class Settings:
     min_confidence: float | None = None
     depth: Depth | None = None
     baseline: Path | None = None
+    vendored: bool | None = None
 
     def extended(self, others: Iterable["Settings"]) -> "Settings":
         """Lists add up; of single values, the last one set wins."""
@@ -114,6 +115,7 @@ class Settings:
                 merged.min_confidence if other.min_confidence is None else other.min_confidence,
                 other.depth or merged.depth,
                 merged.baseline if other.baseline is None else other.baseline,
+                merged.vendored if other.vendored is None else other.vendored,
             )
         return merged
 

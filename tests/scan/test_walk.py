@@ -13,7 +13,7 @@ TREE = ["a.py", "b.po", "docs/a.py", "docs/gen/x.md", "src/gen/y.md"]
 
 
 def walk(*arguments):
-    return [target.path for target in Walker(Settings(), RegexQuota()).targets(arguments or ["."])]
+    return [target.path for target in Walker(Settings(), RegexQuota()).listing(arguments or ["."]).targets]
 
 
 def test_gitignore_agrees_with_git(project):
@@ -98,7 +98,7 @@ def test_a_file_reached_twice_is_checked_once(project):
 def test_broken_settings_stop_a_scan_of_their_folder_but_not_of_the_tree_above(project):
     project.write({"fixture/typos.toml": "[", "a.md": ""})
     walker = Walker(Settings(), RegexQuota())
-    assert len(walker.targets(["."])) == 2
+    assert len(walker.listing(["."]).targets) == 2
     assert "fixture/typos.toml is not valid TOML" in walker.warnings[0]
     with pytest.raises(TypomineError, match="not valid TOML"):
         walk("fixture")

@@ -5,8 +5,8 @@ import pytest
 from typomine.model import checker
 from typomine.model.detector import Detector
 from typomine.scan.incremental import survey as engine_survey
-from typomine.scan.incremental import tree as engine_tree
 from typomine.scan.incremental.engine import EngineOptions, check_files
+from typomine.scan.incremental.judging import Judge
 
 SENTENCES = (
     "The server will {} the message before it closes the connection.",
@@ -67,11 +67,11 @@ def tree(tmp_path, monkeypatch, load_once):
 def judged(monkeypatch):
     """The paths that have been judged since the list was last cleared."""
     paths = []
-    judge = engine_tree.Updater._judge
+    judge = Judge._judge
 
     def spy(self, jobs, flagged):
         paths.extend(job.file.path for job in jobs)
         return judge(self, jobs, flagged)
 
-    monkeypatch.setattr(engine_tree.Updater, "_judge", spy)
+    monkeypatch.setattr(Judge, "_judge", spy)
     return paths

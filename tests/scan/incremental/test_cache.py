@@ -10,16 +10,14 @@ import pytest
 import typomine
 from typomine.model.decisions.thresholds import Thresholds
 from typomine.model.detector import SHIPPED
-from typomine.scan.incremental import cache
-from typomine.scan.incremental import survey as engine_survey
-from typomine.scan.incremental import tree as engine_tree
+from typomine.scan.incremental import cache, reader
 from typomine.scan.incremental.engine import EngineOptions, check_files
 
 TYPO = "The server will recieve the message before it closes the connection.\n"
 
 
 def entries():
-    return sorted(cache.cache_folder().glob("*.zip"))
+    return sorted(cache.cache_folder().glob("*.entry"))
 
 
 def edit(tree):
@@ -66,14 +64,14 @@ def test_a_file_is_judged_again_when_others_use_its_word_or_the_correction(tree,
 
 
 def test_unchanged_files_are_not_read_and_touched_ones_are_not_judged(tree, judged, monkeypatch):
-    monkeypatch.setattr(engine_survey, "SETTLED_NS", -(10**9))
+    monkeypatch.setattr(reader, "SETTLED_NS", -(10**9))
     tree.add(10)
     expected = tree.check()
     judged.clear()
     os.utime(tree.paths[0], (1, 1))
     assert tree.check() == expected
     assert judged == []
-    monkeypatch.setattr(engine_tree, "read", None)
+    monkeypatch.setattr(reader, "read_bytes", None)
     assert tree.check() == expected
 
 
@@ -110,15 +108,16 @@ def test_changed_code_empties_the_cache(tree, judged, tmp_path, monkeypatch):
 def test_changed_settings_apply_to_a_cached_scan(tree):
     (tree.folder / "a.md").write_text(TYPO)
     assert [finding.word for finding in typomine.scan(tree.folder, quick=True, min_confidence=0)] == ["recieve"]
-    assert len(entries()) == 1
+    assert len(entries()) == 2
     (tree.folder / ".codespellrc").write_text("[codespell]\nignore-words-list = recieve\n")
     assert typomine.scan(tree.folder, quick=True, min_confidence=0) == []
 
 
-def test_a_damaged_entry_is_replaced(tree, judged):
+@pytest.mark.parametrize("which", [0, 1])
+def test_a_damaged_entry_is_replaced(tree, judged, which):
     tree.add(6)
     expected = tree.check()
-    [entry] = entries()
+    entry = entries()[which]
     whole = entry.read_bytes()
     positions = tree.random.sample(range(len(whole)), 8)
     for damaged in (*(whole[:at] + bytes([whole[at] ^ 1]) + whole[at + 1 :] for at in positions), b"", whole[:-30]):
@@ -132,17 +131,17 @@ def test_a_damaged_entry_is_replaced(tree, judged):
 def test_a_scan_that_ends_while_writing_leaves_the_old_entry(tree, monkeypatch):
     tree.add(6)
     tree.check()
-    before = entries()[0].read_bytes()
+    before = [entry.read_bytes() for entry in entries()]
 
     def interrupted(file, *_):
         file.write(b"PK")
         raise KeyboardInterrupt
 
     tree.add()
-    monkeypatch.setattr(cache, "write_tree", interrupted)
+    monkeypatch.setattr(cache, "write_record", interrupted)
     with pytest.raises(KeyboardInterrupt):
         tree.check()
-    assert [path.read_bytes() for path in cache.cache_folder().glob("[!.]*")] == [before]
+    assert [path.read_bytes() for path in sorted(cache.cache_folder().glob("[!.]*"))] == before
 
 
 def test_concurrent_scans_of_different_files_share_an_entry_safely(tree):
@@ -157,16 +156,16 @@ def test_concurrent_scans_of_different_files_share_an_entry_safely(tree):
 def test_the_least_recently_used_entries_and_abandoned_files_are_removed(tree, monkeypatch):
     tree.add(3)
     tree.check()
-    [used] = entries()
-    for age, name in enumerate(["writing.typomine-part", "recent.zip", "old.zip", "killed.typomine-part"], 1):
+    used, other = entries()
+    for age, name in enumerate(["writing.typomine-part", "recent.entry", "old.zip", "killed.typomine-part"], 1):
         used.with_name(name).write_bytes(bytes(10))
         os.utime(used.with_name(name), (0, time.time() - 1000 * age))
     os.utime(used, (0, 0))
     tree.check()
-    monkeypatch.setattr(cache, "MOST_ENTRIES", 3)
+    monkeypatch.setattr(cache, "MOST_ENTRIES", 4)
     tree.check(quick=True)
     names = {path.name for path in cache.cache_folder().iterdir()}
-    assert names >= {used.name, "writing.typomine-part", "recent.zip"}
+    assert names >= {used.name, other.name, "writing.typomine-part", "recent.entry"}
     assert names.isdisjoint({"old.zip", "killed.typomine-part"})
     monkeypatch.setattr(cache, "MOST_BYTES", 5)
     assert tree.check(min_confidence=0.001)
@@ -179,7 +178,7 @@ def test_a_cache_folder_that_cannot_be_made_is_no_error(tree, tmp_path):
     assert tree.check() == tree.check(cache=False) != []
 
 
-def test_nothing_is_stored_without_the_cache_or_for_named_files(tree):
+def test_nothing_is_stored_without_the_cache_or_for_named_files_outside_a_repository(tree):
     tree.add(3)
     typomine.scan(tree.folder, cache=False)
     typomine.scan(*tree.paths)

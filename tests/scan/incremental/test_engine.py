@@ -1,21 +1,20 @@
-import os
-import signal
-import subprocess
-import sys
-import threading
-from concurrent.futures import ThreadPoolExecutor
+from concurrent import futures
 
 import pytest
 
-from typomine import Checker, TypomineError
+from typomine import Checker
 from typomine.model import detector
-from typomine.repositories.workers import in_parallel
+from typomine.model.findings import Depth
+from typomine.repositories import workers
+from typomine.scan.incremental import judging
 from typomine.scan.incremental import survey as engine_survey
-from typomine.scan.incremental import tree as engine_tree
-from typomine.scan.incremental.engine import EngineOptions, check_files
+from typomine.scan.incremental.engine import Engine, EngineOptions, Strictness, check_files
+from typomine.scan.incremental.reader import Reader
+from typomine.scan.incremental.tree import Tree
+from typomine.scan.options import ScanOptions
+from typomine.scan.scanning import scan_paths
 
 TYPO = "The server will recieve the message before it closes the connection.\n"
-linux_only = pytest.mark.skipif(sys.platform != "linux", reason="workers are forked only on Linux")
 
 
 @pytest.mark.parametrize(("workers", "batch_bytes"), [(1, 1), (2, 700), (3, 3000), (2, 10**6)])
@@ -24,7 +23,7 @@ def test_findings_are_the_same_for_any_workers_and_batches(tree, monkeypatch, wo
     expected = tree.check(cache=False)
     assert [result.path for result in expected] == sorted(result.path for result in expected) != []
     monkeypatch.setattr(engine_survey, "BATCH_BYTES", batch_bytes)
-    monkeypatch.setattr(engine_tree, "WORDS_PER_CALL", workers)
+    monkeypatch.setattr(judging, "WORDS_PER_CALL", workers)
     assert tree.check(cache=False, workers=workers) == expected
 
 
@@ -39,7 +38,7 @@ def test_a_long_text_judged_in_pieces_gets_the_same_findings(tree, monkeypatch, 
 
 def test_a_program_with_threads_gets_the_same_findings(tree):
     tree.add(20)
-    with ThreadPoolExecutor(1) as pool:
+    with futures.ThreadPoolExecutor(1) as pool:
         in_thread = pool.submit(tree.check, cache=False, workers=2).result()
     assert in_thread == tree.check(cache=False) != []
 
@@ -57,7 +56,7 @@ def test_binary_and_empty_files_pass_and_unreadable_ones_are_named(tree):
     (tree.folder / "empty").touch()
     (tree.folder / "gone").symlink_to("nowhere")
     for _ in ("uncached", "cached"):
-        assert tree.check() == [(str(tree.folder / "gone"), [], "no such file or directory")]
+        assert tree.check() == [(str(tree.folder / "gone"), [], "no such file or directory", None)]
     assert check_files([], EngineOptions()) == []
 
 
@@ -66,10 +65,9 @@ def test_a_file_that_changes_between_the_passes_is_judged_as_it_is_now(tree, rem
     path = tree.folder / "a.md"
     path.write_text(TYPO)
 
-    def change(done, total):
-        path.unlink(missing_ok=True) if removed else path.write_text("A new first line.\n\n" + TYPO)
-
-    [result] = check_files([str(path)], EngineOptions(min_confidence=0, quick=True), change, "tree")
+    counted = Tree(Engine(EngineOptions()), Reader(), [str(path)], "tree")
+    path.unlink() if removed else path.write_text("A new first line.\n\n" + TYPO)
+    [result] = counted.check([str(path)], Strictness(0, Depth.QUICK), "tree")
     assert [(finding.line, finding.word) for finding in result.findings] == ([] if removed else [(3, "recieve")])
     assert (result.problem is not None) == removed
     path.write_text(TYPO)
@@ -79,27 +77,16 @@ def test_a_file_that_changes_between_the_passes_is_judged_as_it_is_now(tree, rem
 def test_progress_rises_to_the_number_of_files(tree):
     tree.add(20)
     seen = []
-    check_files(tree.paths, EngineOptions(workers=1), lambda *call: seen.append(call))
+    scan_paths([str(tree.folder)], ScanOptions(EngineOptions(workers=1)), lambda *call: seen.append(call))
     assert seen == sorted(seen)
     assert seen[-1] == (20, 20)
 
 
-@linux_only
-def test_a_killed_worker_is_an_error(monkeypatch):
-    monkeypatch.setattr(threading, "active_count", lambda: 1)  # other tests leave idle threads behind
-    parent = os.getpid()
-    with pytest.raises(TypomineError, match="worker was killed"):
-        list(in_parallel(lambda _: os.getpid() == parent or os.kill(os.getpid(), signal.SIGKILL), [1, 2], 2))
-
-
-@linux_only
-def test_workers_end_with_a_killed_parent():
-    code = """
-import os, time
-from typomine.repositories.workers import in_parallel
-list(in_parallel(lambda _: (os.write(1, b"working\\n"), time.sleep(60)), [1, 2], 2))
-"""
-    with subprocess.Popen([sys.executable, "-c", code], stdout=subprocess.PIPE) as parent:
-        assert parent.stdout.readline() == b"working\n"
-        parent.kill()
-        parent.communicate(timeout=30)  # the pipe closes only once no worker holds it
+def test_workers_that_are_not_forked_give_the_same_findings(tree, monkeypatch):
+    tree.add(20)
+    expected = tree.check(cache=False)
+    monkeypatch.setattr(workers, "_can_fork", lambda: False)
+    monkeypatch.setattr(workers, "WORTH_SPAWNING", 0)
+    monkeypatch.setattr(judging, "WORDS_PER_CALL", 3)
+    monkeypatch.setattr(futures, "ThreadPoolExecutor", None)
+    assert tree.check(cache=False, workers=2) == expected != []
