@@ -15,9 +15,13 @@ _CONFLICTS = (
     ("--fix", "--diff", "--interactive", "--write-baseline"),
     ("--since", "--staged", "--write-baseline", "standard input"),
     ("--interactive", "standard input"),
-    ("--baseline", "--write-baseline"),
+    ("--baseline", "--no-baseline", "--write-baseline"),
     ("--format", "--diff", "--write-baseline"),
     ("--output", "--write-baseline"),
+    # Whatever narrows a scan would make entries look unused.
+    *(("--unused", other) for other in ("--since", "--staged", "standard input", "--exclude", "--allow", "--spans")),
+    *(("--unused", other) for other in ("--quick", "--min-confidence", "--no-hidden", "--format", "--no-baseline")),
+    ("--unused", "--fix", "--diff", "--interactive", "--write-baseline"),
 )
 fixing_option = shared.section("Fixing")
 
@@ -25,11 +29,12 @@ fixing_option = shared.section("Fixing")
 @click.command(cls=shared.SectionedCommand)
 @click.argument("paths", nargs=-1, type=click.Path(readable=False))
 @shared.exclude
-@what_option("--allow", multiple=True, metavar="WORD,...", help="Never report these words.")
+@what_option("--allow", multiple=True, metavar="WORD,...", help="Never report these words or phrases.")
 @what_option("--spans", multiple=True, metavar="SPAN,...", help="Of comment, doc, string and code.")
 @what_option("--since", metavar="REVISION", help="Only lines changed since then.")
 @what_option("--staged", is_flag=True, help="Only lines staged in git.")
 @what_option("--baseline", type=PATH, metavar="FILE", help="Only findings that are not recorded there.")
+@what_option("--no-baseline", is_flag=True, help="Also the findings that the settings' baseline hides.")
 @what_option("--hidden/--no-hidden", default=None, help="Check names that start with a dot.")
 @what_option("--vendored/--no-vendored", default=None, help="Check vendored and minified code.")
 @what_option("--force-exclude", is_flag=True, help="Pass over a named file if a scan of its repository does.")
@@ -42,6 +47,7 @@ fixing_option = shared.section("Fixing")
 @output_option("--output", "-o", type=PATH, metavar="FILE", help="Write to this file.")
 @output_option("--show-skipped", is_flag=True, help="List what is passed over, and why.")
 @output_option("--write-baseline", type=PATH, metavar="FILE", help="Record the findings, for --baseline.")
+@output_option("--unused", is_flag=True, help="List the allowances and baseline entries that match nothing.")
 @fixing_option("--fix", is_flag=True, help="Correct the prose of comments and docs, where sure.")
 @fixing_option("--diff", is_flag=True, help="Show what --fix would change.")
 @fixing_option("--unsafe-fixes", is_flag=True, help="Let those two change strings and code too.")
@@ -58,6 +64,7 @@ def scan(
     since: str | None,
     staged: bool,
     baseline: Path | None,
+    no_baseline: bool,
     hidden: bool | None,
     vendored: bool | None,
     force_exclude: bool,
@@ -70,6 +77,7 @@ def scan(
     output: Path | None,
     show_skipped: bool,
     write_baseline: Path | None,
+    unused: bool,
     fix: bool,
     diff: bool,
     unsafe_fixes: bool,
@@ -103,7 +111,9 @@ def scan(
     _refuse_conflicts(
         {"--fix": fix, "--diff": diff, "--interactive": interactive, "--staged": staged, "standard input": from_stdin}
         | {"--since": since is not None, "--baseline": bool(baseline), "--write-baseline": bool(write_baseline)}
-        | {"--format": format is not Format.TEXT, "--output": bool(output)}
+        | {"--format": format is not Format.TEXT, "--output": bool(output), "--no-baseline": no_baseline}
+        | {"--unused": unused, "--exclude": bool(exclude), "--allow": bool(allow), "--spans": bool(spans)}
+        | {"--quick": quick, "--min-confidence": min_confidence is not None, "--no-hidden": hidden is False}
     )
     if output and any(Path(path).resolve() == output.resolve() for path in paths):
         raise TypomineError(f"--output would overwrite {output}, which is to be scanned")
@@ -125,7 +135,8 @@ def scan(
         force_exclude=force_exclude,
         isolated=isolated,
         baseline=baseline,
-        use_baseline=write_baseline is None,
+        use_baseline=not (no_baseline or unused or write_baseline),
+        list_unused=unused,
         outputs=[path for path in (output, write_baseline) if path],
         since=since,
         staged=staged,
@@ -144,6 +155,8 @@ def scan(
     choose = choose_sure if unsafe_fixes else choose_safe
     if write_baseline:
         return actions.record_baseline(report, write_baseline)
+    if unused:
+        return actions.show_unused(report, output)
     if diff:
         return actions.show_diff(report, choose, output)
     if fix and content is not None:

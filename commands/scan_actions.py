@@ -82,6 +82,16 @@ def record_baseline(report: Report, path: Path) -> int:
     return _conclude(report, printable(f"Recorded {count(recorded, 'finding')} in {path}."))
 
 
+def show_unused(report: Report, output: Path | None) -> int:
+    report.files = []
+    if report.problems:
+        return _conclude(report, "Nothing is listed, as a file that was not checked may need any entry.")
+    _write((f"{printable(line)}\n".encode() for line in report.unused), output)
+    scanned = count(len(report.checked), "file")
+    _conclude(report, f"{len(report.unused):,} unused; {scanned} scanned.")
+    return 1 if report.unused else 0
+
+
 def _write(pieces: Iterable[bytes], output: Path | None) -> None:
     if output is None:
         _stdout().writelines(pieces)

@@ -32,6 +32,19 @@ def subtract(report: Report, path: Path) -> None:
     report.files = files
 
 
+def unmatched(report: Report, path: Path) -> dict[Path, int]:
+    """How many entries match no finding, for each file that was checked or is gone."""
+    folder = _folder(path)
+    checked = {_key(absolute, folder) for absolute in report.checked}
+    found = {_key(file.absolute, folder): [excerpt.fingerprint for excerpt in file.excerpts] for file in report.files}
+    return {
+        Path(os.path.normpath(folder / name)): number
+        for name, entries in _read(path).items()
+        if (name in checked or not os.path.lexists(folder / name))
+        and (number := (Counter(entries) - Counter(found.get(name, ()))).total())
+    }
+
+
 def write(report: Report, path: Path) -> None:
     """Record the report's findings. The entries of files that this scan did not reach stay."""
     folder = _folder(path)

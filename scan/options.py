@@ -29,6 +29,7 @@ class ScanOptions:
     isolated: bool = False  # read no settings
     baseline: Path | None = None
     use_baseline: bool = True
+    list_unused: bool = False  # only without `use_baseline`
     outputs: Collection[Path] = ()  # files that this run writes, and so must not check
     since: str | None = None
     staged: bool = False

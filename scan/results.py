@@ -115,6 +115,7 @@ class Report:
     checked: list[str] = field(default_factory=list)  # absolute paths
     skipped: list[Skipped] = field(default_factory=list)
     in_baseline: int = 0
+    unused: list[str] = field(default_factory=list)  # allowances and baseline entries, if asked for
     problems: list[Problem] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
 

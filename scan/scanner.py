@@ -74,8 +74,12 @@ class Scanner:
         report.warnings += self.walker.warnings
         for target in listing.targets:
             _, findings, problem, skip = results[target.absolute]
+            text, is_needed = (
+                texts.get(target.absolute),
+                findings or (target.settings.corrects and not (problem or skip)),
+            )
             try:
-                text = (texts.get(target.absolute) or _text_checked(target.absolute, findings)) if findings else ""
+                text = _text_checked(target.absolute, findings) if text is None and is_needed else text
             except TypomineError as error:
                 problem = str(error)
             if problem or (skip and target.path == STDIN):
@@ -86,7 +90,7 @@ class Scanner:
                     report.warnings.append(str(report.skipped[-1]))
             else:
                 report.checked.append(target.absolute)
-                if findings:
+                if text and is_needed:
                     at, content = stamps.get(target.absolute), contents.get(target.absolute)
                     report.files += _kept(target, text, findings, changes, at, content)
         if self._options.use_baseline:
@@ -172,6 +176,7 @@ def _kept(
     content: bytes | None,
 ) -> list[FileFindings]:
     """The file with the findings that are to be reported, if there are any."""
+    findings = target.settings.corrected(target.path, text, findings)
     findings = target.settings.keep(target.absolute.rpartition("/")[2], text, findings)
     if changes:
         is_changed = changes.in_text(target.absolute, text)

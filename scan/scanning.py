@@ -10,6 +10,7 @@ from typomine.scan.incremental.engine import EngineOptions
 from typomine.scan.options import ScanOptions
 from typomine.scan.results import Report
 from typomine.scan.scanner import STDIN, Scanner
+from typomine.scan.unused import unused_entries
 from typomine.scan.walk import absolute
 
 
@@ -71,7 +72,10 @@ def scan_paths(
         if progress:
             progress(round(share * len(paths)), len(paths))
 
-    return scanner.check(listing, staged, changes, name, show)
+    report = scanner.check(listing, staged, changes, name, show)
+    if options.list_unused:
+        report.unused = list(unused_entries(report, arguments, listing.targets))
+    return report
 
 
 def scan_content(content: bytes, filename: str | None, options: ScanOptions) -> Report:

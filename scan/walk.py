@@ -293,9 +293,6 @@ class Walker:
             ignore_files.insert(0, ".git/info/exclude")
             above = Folder(above.settings, project=above.project or base, repository=base, excluded=above.excluded)
         ignores, attributes, settings = above.ignores, above.attributes, above.settings
-        for name in ignore_files:
-            globs = GitignoreGlobs(_git_file(base + name).split("\n"), base, name, self._quota)
-            ignores = (_IgnoreFile(globs, spares_tracked=name != ".ignore"), *ignores)
         if ".gitattributes" in names:
             attributes += read_attributes(_git_file(base + ".gitattributes"), base, self._quota)
         if not self._isolated and not above.excluded and not loading.FILES.isdisjoint(names):
@@ -306,6 +303,9 @@ class Walker:
                 if strict:
                     raise
                 self.warnings.append(f"{error} (these settings are not used)")
+        for name in (name for name in ignore_files if name not in settings.unheeded):
+            globs = GitignoreGlobs(_git_file(base + name).split("\n"), base, name, self._quota)
+            ignores = (_IgnoreFile(globs, spares_tracked=name != ".ignore"), *ignores)
         return replace(above, base=base, settings=settings, ignores=ignores, attributes=attributes)
 
 

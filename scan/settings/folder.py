@@ -120,12 +120,12 @@ class Table:
         except TypomineError as error:
             raise TypomineError(f"{self.origin}: {error}") from error
 
-    def pattern(self, key: str, written: str, dialect: Callable[[str], str] = str) -> Pattern:
-        return Pattern(dialect(written), f"{self.origin}: the {key} pattern '{written[:80]}'", self.folder.quota)
+    def pattern_origin(self, key: str, written: str) -> str:
+        return f"{self.origin}: the {key} pattern '{written[:80]}'"
 
-    def patterns(self, key: str, dialect: Callable[[str], str] = str) -> tuple[Pattern, ...]:
-        return tuple(self.pattern(key, written, dialect) for written in self.strings(key))
+    def pattern(self, key: str, written: str, flags: str = "") -> Pattern:
+        return Pattern(flags + written, self.pattern_origin(key, written), self.folder.quota)
 
-    def globs(self, key: str) -> tuple[GitignoreGlobs, ...]:
-        lines = self.strings(key)
+    def globs(self, key: str, expand: Callable[[str], list[str]] = lambda glob: [glob]) -> tuple[GitignoreGlobs, ...]:
+        lines = [line for written in self.strings(key) for line in expand(written)]
         return (GitignoreGlobs(lines, self.folder.base, self.origin, self.folder.quota),) if lines else ()

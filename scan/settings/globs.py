@@ -8,7 +8,9 @@ import fnmatch
 import re
 from collections.abc import Iterable
 from itertools import groupby
+from typing import Protocol
 
+from typomine.errors import TypomineError
 from typomine.scan.settings.patterns import Pattern, RegexQuota
 
 _TOKEN = re.compile(
@@ -20,6 +22,14 @@ _MEMBER = re.compile(r"(?P<named>\[:\w+:\])|\\?(?P<low>.)(?:-\\?(?P<high>.))?", 
 _NAMED_CLASSES = re.compile(r"\[:(?:alnum|alpha|blank|cntrl|digit|graph|lower|print|punct|space|upper|xdigit):\]")
 _WILDCARDS = {"folders": "(?:[^/]+/)*", "rest": ".+", "star": "[^/]*", "one": "[^/]"}
 _NOTHING = "(?!)"
+_LITERALLY = r"\\.|\[[!^]?+\]?+[^\]]{0,200}+\]"  # a brace or comma in these is only a character
+_INNERMOST_BRACES = re.compile(rf"{_LITERALLY}|\{{(?P<inner>(?:{_LITERALLY}|[^{{}}])*+)\}}")
+_CHOICE = re.compile(rf"(?:{_LITERALLY}|[^,])++")
+_MOST_ALTERNATIVES = 10_000
+
+
+class Globs(Protocol):
+    def excludes(self, path: str, name: str, is_folder: bool) -> bool | None: ...
 
 
 class GitignoreGlobs:
@@ -62,7 +72,19 @@ class CodespellGlobs:
         return True if self._match(name) or self._match("./" + path[self._start :]) else None
 
 
-Globs = GitignoreGlobs | CodespellGlobs
+def without_braces(glob: str) -> list[str]:
+    """`*.{md,txt}` as `*.md` and `*.txt`. As in typos, an empty alternative counts only if all are empty."""
+    done, waiting = [], [glob]
+    while waiting:
+        glob = waiting.pop()
+        if braces := next((match for match in _INNERMOST_BRACES.finditer(glob) if match["inner"] is not None), None):
+            choices = _CHOICE.findall(braces["inner"]) or [""]
+            waiting += [glob[: braces.start()] + choice + glob[braces.end() :] for choice in choices]
+        else:
+            done.append(glob)
+        if len(done) + len(waiting) > _MOST_ALTERNATIVES:
+            raise TypomineError(f"the braces of a file pattern give more than {_MOST_ALTERNATIVES:,} alternatives")
+    return list(dict.fromkeys(done))
 
 
 def _trimmed(line: str) -> str:

@@ -1,9 +1,12 @@
 """Our own settings: `typomine.toml`, `[tool.typomine]` and the word list that `--interactive` adds to."""
 
+import re
 from collections.abc import Collection, Iterable, Iterator
+from pathlib import Path
 
 from typomine.errors import TypomineError
 from typomine.model.findings import Depth
+from typomine.scan.settings.corrections import COMPOUND, Corrections, Wanted, instead
 from typomine.scan.settings.folder import SettingsFolder, Table
 from typomine.scan.settings.rules import Allowance, Settings
 from typomine.spans.kinds import Span
@@ -11,18 +14,21 @@ from typomine.spans.kinds import Span
 WORDS_FILE = "typomine-words.txt"
 FILES = ("pyproject.toml", "typomine.toml", WORDS_FILE)
 SPANS = tuple(span.label for span in Span if span is not Span.DATA)
-_KEYS = ("words", "exclude", "ignore-regex", "hidden", "spans", "min-confidence", "quick", "thorough", "baseline")
-_KEYS += ("vendored",)
+_KEYS = (
+    *("words", "corrections", "exclude", "ignore-regex", "hidden", "vendored", "spans"),
+    *("min-confidence", "quick", "thorough", "baseline"),
+)
 
 
 def read(folder: SettingsFolder) -> Iterator[Settings]:
-    for table in (folder.table("pyproject.toml", "tool", "typomine"), folder.table("typomine.toml")):
-        if table is not None:
-            yield _settings(table)
+    for name, *keys in (("pyproject.toml", "tool", "typomine"), ("typomine.toml",)):
+        if (table := folder.table(name, *keys)) is not None:
+            yield _settings(table, Path(folder.path(name)))
     if listed := folder.text(WORDS_FILE):
         entries = (entry for line in listed.splitlines() if (entry := line.partition("#")[0].strip()))
         words = Table({}, folder.label(WORDS_FILE), folder).words(entries)
-        yield Settings(allowances=(Allowance(words=words),), word_lists=frozenset({folder.path(WORDS_FILE)}))
+        path = folder.path(WORDS_FILE)
+        yield Settings(allowances=(Allowance(Path(path), words=words),), word_lists=frozenset({path}))
 
 
 def checked_spans(names: Iterable[str], origin: str) -> frozenset[str]:
@@ -33,7 +39,7 @@ def checked_spans(names: Iterable[str], origin: str) -> frozenset[str]:
     return spans
 
 
-def _settings(table: Table) -> Settings:
+def _settings(table: Table, source: Path) -> Settings:
     if "tool" in table.values or "typomine" in table.values:
         raise TypomineError(f"{table.origin}: write the keys at the top level; [tool.typomine] is for pyproject.toml")
     _refuse_unknown(table.values, _KEYS, f"{table.origin}: unknown key")
@@ -44,10 +50,11 @@ def _settings(table: Table) -> Settings:
     if quick and thorough:
         raise table.refuse("thorough", "false where quick is true")
     baseline = table.string("baseline")
-    patterns = table.patterns("ignore-regex", lambda written: "(?m)" + written)
+    patterns = tuple(table.pattern("ignore-regex", written, "(?m)") for written in table.strings("ignore-regex"))
+    words, corrections = table.words(table.strings("words")), _corrections(table.child("corrections"))
     return Settings(
         excludes=table.globs("exclude"),
-        allowances=(Allowance(words=table.words(table.strings("words")), text_patterns=patterns),),
+        allowances=(Allowance(source, words=words, text_patterns=patterns, corrections=corrections),),
         word_lists=frozenset(table.folder.path(name) for name in ("typomine.toml", baseline) if name),
         hidden=table.flag("hidden"),
         vendored=table.flag("vendored"),
@@ -56,6 +63,23 @@ def _settings(table: Table) -> Settings:
         depth=None if quick is None and thorough is None else Depth.of(bool(quick), bool(thorough)),
         baseline=table.folder.confined(baseline) if baseline else None,
     )
+
+
+def _corrections(table: Table) -> Corrections:
+    words: dict[str, Wanted] = {}
+    compounds: dict[str, Wanted] = {}
+    identifiers: dict[str, Wanted] = {}
+    for wrong, right in table.values.items():
+        wanted = instead([right] if isinstance(right, str) else table.strings(wrong))
+        if re.fullmatch(r"[a-z]+|[A-Z][a-z]*|[A-Z]+", wrong):
+            words[wrong.lower()] = wanted
+        elif re.fullmatch(r"\w+", wrong) and wrong.isascii():
+            identifiers[wrong] = wanted
+        elif COMPOUND.fullmatch(wrong):
+            compounds[wrong.lower().replace("’", "'")] = wanted
+        else:
+            raise TypomineError(f"{table.origin}: '{wrong[:80]}' in corrections must be one word or identifier")
+    return Corrections(words, compounds, identifiers)
 
 
 def _refuse_unknown(names: Iterable[str], known: Collection[str], complaint: str) -> None:

@@ -1,8 +1,8 @@
 """Regular expressions from a scanned project, which is not trusted to write ones that finish."""
 
-import math
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from time import monotonic
 
@@ -11,6 +11,10 @@ from typomine.errors import TypomineError
 SPARE_SECONDS = 5.0
 SECONDS_PER_CHARACTER = 2e-6  # many times what a sound pattern needs
 MOST_REPEATS = 500_000
+_COUNT = r"\{0*(?P<count>\d+)(?=[,}#])"
+_TOKEN = re.compile(rf"\\.|\[\^?\]?+(?:\\.|\[:\^?\w+:\]|[^\]\\]){{0,1000}}+\]|{_COUNT}|.", re.DOTALL)
+_COUNT_OR_CHARACTER = re.compile(f"{_COUNT}|.")
+_UNCLEAR = re.compile(r"\(\?(?:#|\w*[xV])|\[:(?!\^?\w+:\])|\[[^\]]{1000}")
 
 
 @dataclass
@@ -21,19 +25,27 @@ class RegexQuota:
     repeats: int = MOST_REPEATS
 
 
+class _BeyondUsError(TypomineError):
+    """A pattern that may be valid, but needs more time, memory or Unicode tables than there are."""
+
+
 class Pattern:
-    def __init__(self, source: str, origin: str, quota: RegexQuota) -> None:
+    def __init__(self, source: str, origin: str, quota: RegexQuota, *, nested_sets: bool = False) -> None:
         import regex  # slow to import, and many projects have no pattern
 
-        self._origin = origin
+        self.origin = origin
+        self.used = False  # whether it has allowed a finding
         self._quota = quota
-        quota.repeats -= _unrolled_size(source) - len(source)
-        if quota.repeats < 0:
-            raise TypomineError(f"{origin} repeats too much; lower its counts")
+        if (repeats := _unrolled_size(source) - len(source)) > quota.repeats:
+            raise _BeyondUsError(f"{origin} repeats too much; lower its counts")
+        quota.repeats -= max(repeats, 0)
         try:
-            self._compiled = regex.compile(source)
-        except (regex.error, RecursionError, ValueError, KeyError) as error:
-            raise TypomineError(f"{origin} is not valid: {error}") from error
+            self._compiled = regex.compile(source, regex.V1 if nested_sets else 0)
+        except RecursionError as error:
+            raise _BeyondUsError(f"{origin} is nested too deeply") from error
+        except (regex.error, ValueError, KeyError) as error:
+            refusal = _BeyondUsError if "unknown property" in str(error) else TypomineError
+            raise refusal(f"{origin} is not valid: {error}") from error
 
     def covers(self, text: str) -> bool:
         return self._timed(text, lambda seconds: self._compiled.fullmatch(text, timeout=seconds)) is not None
@@ -53,34 +65,59 @@ class Pattern:
         try:
             return match(max(self._quota.seconds, 0.01))
         except (TimeoutError, MemoryError) as error:
-            raise TypomineError(f"{self._origin} takes too long to match; simplify it") from error
+            raise _BeyondUsError(f"{self.origin} takes too long to match; simplify it") from error
         finally:
             self._quota.seconds -= monotonic() - started
 
 
+class RustPattern:
+    """A pattern of typos. Rust matches any in linear time, so one that costs too much here is not the project's fault.
+
+    It is dropped with a warning, which can only add findings.
+    """
+
+    def __init__(self, source: str, origin: str, quota: RegexQuota, warn: Callable[[str], None]) -> None:
+        from typomine.scan.settings.rust_regex import from_rust
+
+        self.used = False
+        self._warn = warn
+        self._pattern: Pattern | None = None
+        with self._or_dropped():
+            self._pattern = Pattern(from_rust(source), origin, quota, nested_sets=True)
+
+    def occurs_in(self, text: str) -> bool:
+        with self._or_dropped():
+            return self._pattern is not None and self._pattern.occurs_in(text)
+        return False
+
+    def ranges(self, text: str) -> list[tuple[int, int]]:
+        with self._or_dropped():
+            return self._pattern.ranges(text) if self._pattern else []
+        return []
+
+    @contextmanager
+    def _or_dropped(self) -> Iterator[None]:
+        try:
+            yield
+        except _BeyondUsError as error:
+            self._pattern = None
+            self._warn(f"{error} (the scan goes on without it)")
+
+
 def _unrolled_size(source: str) -> int:
     """An upper bound on the compiled size. `regex` copies out every required repeat, and has no timeout for that."""
-    bare = "".join(source.split())
-    verbose = re.search(r"\(\?\w*x", bare) is not None  # a comment may then stand between a group and its count
-    counts = [
-        (max(1, int(digits[:10])), verbose or group) for group, digits in re.findall(r"(\)?)\{0*(\d+)(?=[,}#])", bare)
-    ]
-    of_groups = math.prod([count + 1 for count, group in counts if group][:64]) * 2 ** min(bare.count(")+"), 64)
-    size: int = (len(source) + sum(count for count, group in counts if not group)) * of_groups
-    return size
-
-
-def from_rust(source: str) -> str:
-    """A pattern of Rust's regex crate, which typos uses, in the syntax of Python's `regex`."""
-
-    def translate(match: re.Match[str]) -> str:
-        if match["code"]:
-            return rf"\U{match['code']:0>8}"
-        if match["flags"]:  # R asks for CRLF line ends, which are always handled; here it would mean recursion
-            flags = match["flags"].replace("R", "").removesuffix("-")
-            return f"(?{flags}{match['end']}" if flags or match["end"] == ":" else ""
-        return {r"\z": r"\Z", r"\<": r"\m", r"\>": r"\M"}.get(match[0], match[0])
-
-    return "(?V1)" + re.sub(
-        r"\\[xuU]\{(?P<code>[0-9A-Fa-f]{1,8})\}|\\.|\(\?(?P<flags>[imsRux-]+)(?P<end>[:)])", translate, source
-    )
+    # A comment or an odd set can hide a parenthesis. A count is then taken to repeat all that comes before it.
+    unclear = _UNCLEAR.search(source) is not None
+    sizes, last = [0], 0  # of the groups that are open, and of what a count would repeat
+    for token in (_COUNT_OR_CHARACTER if unclear else _TOKEN).finditer("".join(source.split()) if unclear else source):
+        if token["count"] or token[0] == "+":
+            repeated = sizes[-1] if unclear and (token["count"] or last) else last
+            last = min(repeated * (int((token["count"] or "1")[:10]) + 1), 10**12)
+            sizes[-1] += last - repeated
+        elif token[0] == "(" and not unclear:
+            sizes.append(0)
+        else:
+            last = sizes.pop() if token[0] == ")" and len(sizes) > 1 else 1
+            sizes[-1] += last
+            last = int(token[0] == ")") if unclear else last
+    return sum(sizes)

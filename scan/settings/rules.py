@@ -1,33 +1,37 @@
 """What settings come to, whichever tool they were written for."""
 
 from bisect import bisect_left
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
-from functools import cache
+from functools import cache, cached_property
 from itertools import accumulate
 from pathlib import Path
 
 from typomine.model.findings import Depth, Finding
 from typomine.scan.allowances import AllowedWords, identifier_around, without_allowed
+from typomine.scan.settings.corrections import Corrections, with_corrections
 from typomine.scan.settings.globs import Globs
-from typomine.scan.settings.patterns import Pattern
-from typomine.spans.casing import in_case_of
+from typomine.scan.settings.patterns import Pattern, RustPattern
 from typomine.spans.positions import with_plain_line_ends
+
+Ranges = list[tuple[int, int]]
 
 
 @dataclass(frozen=True)
 class Allowance:
-    """Text that is not to be reported, in the files whose name `applies_to` accepts."""
+    """Text that is not to be reported, and words that always are, in the files whose name `applies_to` accepts."""
 
+    source: Path | None = None  # the file, if it is one of our own settings
     applies_to: Callable[[str], object] = bool
     words: AllowedWords = field(default_factory=AllowedWords)
     identifiers: frozenset[str] = frozenset()
     lines: frozenset[str] = frozenset()
-    word_patterns: tuple[Pattern, ...] = ()
-    identifier_patterns: tuple[Pattern, ...] = ()
+    word_patterns: tuple[RustPattern, ...] = ()
+    identifier_patterns: tuple[RustPattern, ...] = ()
     line_patterns: tuple[Pattern, ...] = ()
     text_patterns: tuple[Pattern, ...] = ()
-    corrections: Mapping[str, str] = field(default_factory=dict)  # the project's own, by lower-case word
+    end_patterns: tuple[RustPattern, ...] = ()  # a match must hold the first or the last character of a finding
+    corrections: Corrections = field(default_factory=Corrections)
 
     def keep(self, text: str, findings: list[Finding]) -> list[Finding]:
         findings = self.words.keep(text, findings)
@@ -36,8 +40,10 @@ class Allowance:
         if findings and (self.lines or self.line_patterns):
             findings = self._outside_allowed_lines(text, findings)
         for pattern in self.text_patterns:
-            findings = _outside_matches(pattern, text, findings)
-        return [self._corrected(finding) for finding in findings]
+            findings = _outside_matches(pattern, text, findings, _overlaps)
+        for end_pattern in self.end_patterns:
+            findings = _outside_matches(end_pattern, text, findings, _holds_an_end)
+        return findings
 
     def _allows_name(self, text: str, finding: Finding) -> bool:
         identifier = identifier_around(text, finding)
@@ -51,7 +57,7 @@ class Allowance:
         lines = text.split("\n")
 
         @cache
-        def allowed_ranges(number: int) -> list[list[tuple[int, int]]]:
+        def allowed_ranges(number: int) -> list[Ranges]:
             line = lines[number - 1].rstrip()
             if line in self.lines:
                 return [[(0, len(line))]]
@@ -60,32 +66,35 @@ class Allowance:
         return [
             finding
             for finding in findings
-            if not any(_overlaps(ranges, finding.column - 1, finding) for ranges in allowed_ranges(finding.line))
+            if not any(
+                _overlaps(ranges, finding.column - 1, len(finding.word)) for ranges in allowed_ranges(finding.line)
+            )
         ]
 
-    def _corrected(self, finding: Finding) -> Finding:
-        if not (wanted := self.corrections.get(finding.word.lower())):
-            return finding
-        wanted = in_case_of(finding.word, wanted)
-        return replace(finding, suggestions=(wanted, *(other for other in finding.suggestions if other != wanted)))
 
-
-def _outside_matches(pattern: Pattern, text: str, findings: list[Finding]) -> list[Finding]:
+def _outside_matches(
+    pattern: Pattern | RustPattern, text: str, findings: list[Finding], allows: Callable[[Ranges, int, int], bool]
+) -> list[Finding]:
     if not findings:
         return findings
     ranges = pattern.ranges(text)
-    findings = [finding for finding in findings if not _overlaps(ranges, finding.offset, finding)]
-    if findings and "\r\n" in text:  # a pattern written for `\n` must work in a checkout with CRLF line ends too
+    kept = [finding for finding in findings if not allows(ranges, finding.offset, len(finding.word))]
+    if kept and "\r\n" in text:  # a pattern written for `\n` must work in a checkout with CRLF line ends too
         plain = with_plain_line_ends(text)
         starts = [0, *accumulate(len(line) + 1 for line in plain.split("\n"))]
         ranges = pattern.ranges(plain)
-        findings = [f for f in findings if not _overlaps(ranges, starts[f.line - 1] + f.column - 1, f)]
-    return findings
+        kept = [f for f in kept if not allows(ranges, starts[f.line - 1] + f.column - 1, len(f.word))]
+    pattern.used |= len(kept) < len(findings)
+    return kept
 
 
-def _overlaps(ranges: list[tuple[int, int]], start: int, finding: Finding) -> bool:
-    begun = bisect_left(ranges, (start + len(finding.word),))
+def _overlaps(ranges: Ranges, start: int, length: int) -> bool:
+    begun = bisect_left(ranges, (start + length,))
     return begun > 0 and ranges[begun - 1][1] > start
+
+
+def _holds_an_end(ranges: Ranges, start: int, length: int) -> bool:
+    return _overlaps(ranges, start, 1) or _overlaps(ranges, start + length - 1, 1)
 
 
 @dataclass(frozen=True)
@@ -101,6 +110,7 @@ class Settings:
     depth: Depth | None = None
     baseline: Path | None = None
     vendored: bool | None = None
+    unheeded: frozenset[str] = frozenset()  # names of ignore files
 
     def extended(self, others: Iterable["Settings"]) -> "Settings":
         """Lists add up; of single values, the last one set wins."""
@@ -116,6 +126,7 @@ class Settings:
                 other.depth or merged.depth,
                 merged.baseline if other.baseline is None else other.baseline,
                 merged.vendored if other.vendored is None else other.vendored,
+                merged.unheeded | other.unheeded,
             )
         return merged
 
@@ -127,6 +138,17 @@ class Settings:
             if globs.excludes(path, name, is_folder):
                 return True
         return path in self.word_lists
+
+    @cached_property
+    def corrects(self) -> bool:
+        """Whether a file can have findings where the model has none."""
+        return any(allowance.corrections for allowance in self.allowances)
+
+    def corrected(self, path: str, text: str, findings: list[Finding]) -> list[Finding]:
+        """The findings together with those of the project's own corrections."""
+        name = Path(path).name
+        layers = [each.corrections for each in self.allowances if each.corrections and each.applies_to(name)]
+        return with_corrections(path, text, findings, layers)
 
     def keep(self, name: str, text: str, findings: list[Finding]) -> list[Finding]:
         """The findings in the file called `name` that neither these settings nor its comments allow."""

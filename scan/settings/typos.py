@@ -1,11 +1,12 @@
-"""The allowances in the settings of typos. Its other keys are passed over."""
+"""What the settings of typos allow, leave out and correct. Its other keys are passed over."""
 
-import fnmatch
-import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
 
+from typomine.scan.settings.corrections import Corrections, instead
 from typomine.scan.settings.folder import SettingsFolder, Table
-from typomine.scan.settings.patterns import from_rust
+from typomine.scan.settings.globs import without_braces
+from typomine.scan.settings.patterns import RustPattern
 from typomine.scan.settings.rules import Allowance, Settings
 
 _OWN_FILES = ("typos.toml", "_typos.toml", ".typos.toml")
@@ -16,47 +17,36 @@ _PLACES = (  # typos reads the first of these that exists
     ("Cargo.toml", "package", "metadata", "typos"),
     ("pyproject.toml", "tool", "typos"),
 )
-# `[type.NAME]` covers `*.NAME`, and for these common names of typos also:
-_TYPE_GLOBS = {
-    "asciidoc": "*.adoc *.asc",
-    "asm": "*.s *.S",
-    "c": "*.h *.H *.C",
-    "cert": "*.crt *.cer *.pem *.key",
-    "cmake": "CMakeLists.txt",
-    "config": "*.cfg *.ini",
-    "cpp": "*.cc *.cxx *.h *.hh *.hpp *.hxx *.inl",
-    "csharp": "*.cs",
-    "cuda": "*.cu *.cuh",
-    "cython": "*.pyx *.pxd *.pxi",
-    "diff": "*.patch",
-    "docker": "*Dockerfile*",
-    "elixir": "*.ex *.exs *.eex *.heex",
-    "erlang": "*.erl *.hrl",
-    "fortran": "*.[fF] *.[fF]77 *.[fF]9[05]",
-    "go": "go.mod go.work",
-    "html": "*.htm",
-    "js": "*.cjs *.mjs *.jsx *.vue",
-    "jupyter": "*.ipynb",
-    "kotlin": "*.kt *.kts",
-    "lock": "go.sum package-lock.json pnpm-lock.yaml",
-    "make": "*.mk *.mak [Mm]akefile Makefile.*",
-    "man": "*.[0-9]",
-    "md": "*.markdown *.mdx",
-    "minified": "*.min.js *.min.css *.min.html",
-    "ocaml": "*.ml *.mli",
-    "perl": "*.pl *.pm *.t",
-    "protobuf": "*.proto",
-    "py": "*.pyi pyproject.toml",
-    "r": "*.R *.Rmd",
-    "ruby": "*.rb *.rake *.gemspec Gemfile Rakefile",
-    "rust": "*.rs Cargo.toml",
-    "sh": "*.bash *.ksh",
-    "solidity": "*.sol",
-    "tex": "*.bib *.cls *.sty",
-    "ts": "*.tsx *.cts *.mts",
-    "vimscript": "*.vim",
-    "yaml": "*.yml",
-}
+_IGNORE_FILES = {"ignore-dot": (".ignore",), "ignore-vcs": (".gitignore", ".git/info/exclude")}
+_PATTERN_KEYS = ("extend-ignore-words-re", "extend-ignore-identifiers-re", "extend-ignore-re")
+
+
+@dataclass(frozen=True)
+class _Policy:
+    """How one type of file is checked: `[default]` with the keys of its `[type.NAME]` on top."""
+
+    checked: bool
+    words: Mapping[str, tuple[str, str]]  # as written, by the key in lower case
+    identifiers: Mapping[str, str]
+    patterns: Mapping[str, tuple[RustPattern, ...]]
+
+    def updated(self, table: Table) -> "_Policy":
+        checked = table.flag("check-file")
+        words = {wrong.lower(): (wrong, right) for wrong, right in _pairs(table.child("extend-words")).items()}
+        return _Policy(
+            self.checked if checked is None else checked,
+            {**self.words, **words},
+            {**self.identifiers, **_pairs(table.child("extend-identifiers"))},
+            {key: self.patterns.get(key, ()) + _patterns(table, key) for key in _PATTERN_KEYS},
+        )
+
+
+@dataclass(frozen=True)
+class _Unchecked:
+    policy_of: Callable[[str], _Policy]
+
+    def excludes(self, path: str, name: str, is_folder: bool) -> bool:
+        return not is_folder and not self.policy_of(name).checked
 
 
 def read(folder: SettingsFolder) -> Iterator[Settings]:
@@ -64,35 +54,57 @@ def read(folder: SettingsFolder) -> Iterator[Settings]:
     if table is None:
         return
     files, types = table.child("files"), table.child("type")
-    settings = Settings(
-        excludes=files.globs("extend-exclude"),
-        allowances=(_allowance(table.child("default"), bool),),
+    default = _Policy(True, {}, {}, {}).updated(table.child("default"))
+    by_type = {name: default.updated(types.child(name)) for name in types.values}
+    policy_of = _chooser(default, by_type, types)
+    policies = [default, *by_type.values()]
+    excludes = files.globs("extend-exclude", without_braces)
+    yield Settings(
+        excludes=excludes if all(policy.checked for policy in policies) else (*excludes, _Unchecked(policy_of)),
+        allowances=tuple(_allowance(table, policy, policy_of) for policy in policies if policy.checked),
         word_lists=frozenset(map(folder.path, _OWN_FILES)),
         hidden=files.flag("ignore-hidden") is False,
+        unheeded=frozenset(name for key, names in _IGNORE_FILES.items() if not _heeds(files, key) for name in names),
     )
-    yield settings.extended(_for_type(name, types.child(name)) for name in types.values)
 
 
-def _for_type(name: str, table: Table) -> Settings:
-    globs = [f"*.{name}", *_TYPE_GLOBS.get(name, "").split(), *table.strings("extend-glob")]
-    if table.flag("check-file") is False:
-        # Not the folders of such a name: only files have a type.
-        return Settings(excludes=Table({"globs": [*globs, "!*/"]}, table.origin, table.folder).globs("globs"))
-    return Settings(allowances=(_allowance(table, re.compile("|".join(map(fnmatch.translate, globs))).match),))
+def _heeds(files: Table, key: str) -> bool:
+    return files.flag(key if key in files.values else "ignore-files") is not False
 
 
-def _allowance(table: Table, applies_to: Callable[[str], object]) -> Allowance:
-    words = {wrong.lower(): right for wrong, right in _pairs(table.child("extend-words"))}
+def _chooser(default: _Policy, by_type: Mapping[str, _Policy], types: Table) -> Callable[[str], _Policy]:
+    if not by_type:
+        return lambda _: default
+    from typomine.scan.settings.file_types import FileTypes
+
+    file_types = FileTypes({name: types.child(name).strings("extend-glob") for name in by_type})
+    return lambda filename: by_type.get(file_types.of(filename) or "", default)
+
+
+def _allowance(table: Table, policy: _Policy, policy_of: Callable[[str], _Policy]) -> Allowance:
+    words, identifiers = policy.words.items(), policy.identifiers.items()
+    word_patterns, identifier_patterns, end_patterns = (policy.patterns[key] for key in _PATTERN_KEYS)
     return Allowance(
-        applies_to=applies_to,
-        words=table.words(wrong for wrong, right in words.items() if wrong == right.lower() and " " not in wrong),
-        corrections={wrong: right for wrong, right in words.items() if re.fullmatch(r"[\w' -]+", right)},
-        identifiers=frozenset(wrong for wrong, right in _pairs(table.child("extend-identifiers")) if wrong == right),
-        word_patterns=table.patterns("extend-ignore-words-re", from_rust),
-        identifier_patterns=table.patterns("extend-ignore-identifiers-re", from_rust),
-        text_patterns=table.patterns("extend-ignore-re", from_rust),
+        applies_to=lambda filename: policy_of(filename) is policy,
+        words=table.words(key for key, (wrong, right) in words if wrong == right and len(key.split()) == 1),
+        identifiers=frozenset(wrong for wrong, right in identifiers if wrong == right),
+        word_patterns=word_patterns,
+        identifier_patterns=identifier_patterns,
+        end_patterns=end_patterns,
+        corrections=Corrections(
+            words={key: instead([right]) for key, (wrong, right) in words if wrong != right},
+            identifiers={wrong: instead([right]) for wrong, right in identifiers if wrong != right},
+        ),
     )
 
 
-def _pairs(table: Table) -> list[tuple[str, str]]:
-    return [(key, table.string(key)) for key in table.values]
+def _pairs(table: Table) -> dict[str, str]:
+    return {key: table.string(key) for key in table.values}
+
+
+def _patterns(table: Table, key: str) -> tuple[RustPattern, ...]:
+    folder = table.folder
+    return tuple(
+        RustPattern(written, table.pattern_origin(key, written), folder.quota, folder.warn)
+        for written in table.strings(key)
+    )

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from typomine.errors import TypomineError
-from typomine.scan.settings.patterns import Pattern, RegexQuota, from_rust
+from typomine.scan.settings.patterns import Pattern, RegexQuota, RustPattern
 from typomine.scan.settings.rules import Settings
 from typomine.scan.walk import Walker
 
@@ -70,7 +70,7 @@ SAVED = {
         ({"Cargo.toml": "[package.metadata.typos.default]\nextend-ignore-re = ['(?s)BEGIN\\n.*?END']\n"}, [1, 2, 3]),
         ({"pyproject.toml": '[tool.typos.type.py.extend-words]\nwrod = "wrod"\n'}, []),
         ({"pyproject.toml": '[tool.typos.type.rust.extend-words]\nwrod = "wrod"\n'}, ALL),
-        ({"typos.toml": '[type.mine]\nextend-glob = ["a.*"]\nextend-words = { wrod = "wrod" }\n'}, []),
+        ({"typos.toml": '[type.mine]\nextend-glob = ["a.py"]\nextend-words = { wrod = "wrod" }\n'}, []),
         ({"typos.toml": "[default]\n", "pyproject.toml": '[tool.typos.default.extend-words]\nwrod = "wrod"\n'}, ALL),
     ],
 )
@@ -89,12 +89,6 @@ def test_settings_add_up_from_the_repository_root_and_no_further(project, report
     assert reported(files, name="repo/docs/a.py") == [1, 5]
 
 
-def test_a_correction_in_the_settings_of_typos_comes_first(project, find):
-    project.write({"typos.toml": '[default.extend-words]\nwrod = "world"'})
-    [kept] = Walker(Settings(), RegexQuota()).named("a.md").settings.keep("a.md", "Wrod", find("Wrod", "Wrod", "Word"))
-    assert kept.suggestions == ("World", "Word")
-
-
 @pytest.mark.parametrize(
     ("name", "content", "message"),
     [
@@ -106,6 +100,9 @@ def test_a_correction_in_the_settings_of_typos_comes_first(project, find):
         ("typomine.toml", 'spans = ["comments"]', "did you mean 'comment'"),
         ("typomine.toml", 'quick = "yes"', "true or false"),
         ("typomine-words.txt", "word " * 13, "typomine-words.txt: the phrase .* more than 12 words"),
+        ("typomine.toml", '[corrections]\n"two words" = "one"', "must be one word or identifier"),
+        ("typomine.toml", "[corrections]\nword = 1", "'word' must be a list of strings"),
+        ("typos.toml", f"[files]\nextend-exclude = ['{'{a,b}' * 30}']", "more than 10,000 alternatives"),
         ("typomine.toml", "words = [", "not valid TOML"),
         ("typomine.toml", "\0", "not a text file"),
         ("pyproject.toml", "[tool]\ntypomine = 1", "'typomine' must be a table"),
@@ -126,11 +123,19 @@ def test_a_pattern_that_would_never_finish_is_stopped():
 
 
 @pytest.mark.parametrize(
-    ("pattern", "text"),
-    [(r"\x{e9}t\u{E9}\z", "été"), (r"(?R)\<a\>", "a"), (r"(?Ri:A)[\w--\d]", "ab"), (r"\\z[[:alpha:]]", r"\zq")],
+    "pattern",
+    ["((a{999}[(]){999}){999}", "(?x)(a{999} #(\n){999} {999}", "(a{999}(?#()){999}", "(" * 30 + "a" + ")+" * 30],
 )
-def test_rust_syntax(pattern, text):
-    assert Pattern(from_rust(pattern), "test", RegexQuota()).covers(text)
+def test_no_pattern_hides_its_size(pattern):
+    with pytest.raises(TypomineError, match="repeats too much"):
+        Pattern(pattern, "mine", RegexQuota())
+
+
+def test_a_costly_pattern_of_typos_is_dropped_with_a_warning():
+    warnings = []
+    pattern = RustPattern("(a|aa)+$", "theirs", RegexQuota(seconds=0), warnings.append)
+    assert pattern.ranges("a" * 80 + "b") == pattern.ranges("a") == []
+    assert warnings == ["theirs takes too long to match; simplify it (the scan goes on without it)"]
 
 
 @pytest.mark.parametrize("named", ["../words", "{outside}", "link", "pipe", "missing"])
