@@ -125,7 +125,7 @@ class Scanner:
         self, repository: str | None, paths: list[str], named: set[str], name: str | None, progress: Progress
     ) -> "Tree":
         """The files whose words `paths` are weighed against: those of their repository, or else only themselves."""
-        from typomine.scan.incremental.reader import Reader
+        from typomine.scan.incremental.reader import FileReader
         from typomine.scan.incremental.tree import Tree
 
         if not paths and repository in self._trees:
@@ -138,7 +138,7 @@ class Scanner:
             members = []  # a folder that the repository passes over, such as another project, is a tree of its own
         base = repository or (root.base if all(path.startswith(root.base) for path in paths) else "")
         from_base = [path.removeprefix(base) for path in dict.fromkeys([*members, *paths])]
-        reader = Reader(base, minified=bool(root.settings.vendored))
+        reader = FileReader(base, minified=bool(root.settings.vendored))
         tree = Tree(self._engine, reader, from_base, repository if members else name, progress)
         if not paths:
             self._trees[repository] = tree

@@ -87,9 +87,9 @@ def check_files(paths: Sequence[str], options: EngineOptions, name: str | None =
 
     No settings apply. Only a tree with a `name` is cached.
     """
-    from typomine.scan.incremental.reader import Reader
+    from typomine.scan.incremental.reader import FileReader
     from typomine.scan.incremental.tree import Tree
 
-    tree = Tree(Engine(options), Reader(), paths, name)
+    tree = Tree(Engine(options), FileReader(), paths, name)
     results = tree.check(paths, Strictness(options.min_confidence, options.depth), name)
     return [result for result in results if result.findings or result.problem]

@@ -36,7 +36,7 @@ class Content(NamedTuple):
     document: Document  # empty if the file is passed over or cannot be read
 
 
-class Reader(NamedTuple):
+class FileReader(NamedTuple):
     root: str = ""  # ends with a slash
     minified: bool = False  # whether such files are checked
 

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from typomine.model.checker import checked_text
 from typomine.model.tables.lexicon import Lexicon
 from typomine.scan.incremental.invalidation import possible_suspects
-from typomine.scan.incremental.reader import Content, File, Reader
+from typomine.scan.incremental.reader import Content, File, FileReader
 from typomine.spans.spellings import SPELLING
 from typomine.spans.usage import Count, Usage, counted, merge, total_usage
 from typomine.spans.words import split_words
@@ -78,7 +78,7 @@ def survey(lexicon: Lexicon, contents: Sequence[Content]) -> tuple[Survey, Usage
 
 
 def recounted(
-    old: Census, files: dict[str, File], reader: Reader, engine: "Engine", progress: Callable[[float], None]
+    old: Census, files: dict[str, File], reader: FileReader, engine: "Engine", progress: Callable[[float], None]
 ) -> Census:
     """The census of `files`, or `old` itself if nothing has changed. Without a cache, `old` is empty."""
     if files == old.files:

@@ -8,7 +8,7 @@ from typomine.scan.incremental.cache import Entry
 from typomine.scan.incremental.cache_format import pack_census, pack_verdicts, unpack_census, unpack_verdicts
 from typomine.scan.incremental.engine import Engine, FileResult, Progress, Strictness, unseen
 from typomine.scan.incremental.judging import Judge, Verdicts
-from typomine.scan.incremental.reader import File, Reader
+from typomine.scan.incremental.reader import File, FileReader
 from typomine.scan.incremental.survey import Census, recounted, survey
 from typomine.scan.results import Skip
 from typomine.spans.usage import Usage, merge
@@ -20,7 +20,7 @@ class Tree:
     """Making one counts the words of `paths`, which start at the reader's root. Only one with a `name` is cached."""
 
     def __init__(
-        self, engine: Engine, reader: Reader, paths: Iterable[str], name: str | None, progress: Progress = unseen
+        self, engine: Engine, reader: FileReader, paths: Iterable[str], name: str | None, progress: Progress = unseen
     ) -> None:
         self.root = reader.root
         self._engine = engine

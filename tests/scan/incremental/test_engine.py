@@ -9,7 +9,7 @@ from typomine.repositories import workers
 from typomine.scan.incremental import judging
 from typomine.scan.incremental import survey as engine_survey
 from typomine.scan.incremental.engine import Engine, EngineOptions, Strictness, check_files
-from typomine.scan.incremental.reader import Reader
+from typomine.scan.incremental.reader import FileReader
 from typomine.scan.incremental.tree import Tree
 from typomine.scan.options import ScanOptions
 from typomine.scan.scanning import scan_paths
@@ -65,7 +65,7 @@ def test_a_file_that_changes_between_the_passes_is_judged_as_it_is_now(tree, rem
     path = tree.folder / "a.md"
     path.write_text(TYPO)
 
-    counted = Tree(Engine(EngineOptions()), Reader(), [str(path)], "tree")
+    counted = Tree(Engine(EngineOptions()), FileReader(), [str(path)], "tree")
     path.unlink() if removed else path.write_text("A new first line.\n\n" + TYPO)
     [result] = counted.check([str(path)], Strictness(0, Depth.QUICK), "tree")
     assert [(finding.line, finding.word) for finding in result.findings] == ([] if removed else [(3, "recieve")])
