@@ -5,13 +5,16 @@ from pathlib import Path
 
 from fastapi import FastAPI, Request, Response
 from fastapi.middleware.cors import CORSMiddleware
-from fastapi.responses import FileResponse, PlainTextResponse
+from fastapi.responses import FileResponse, JSONResponse, PlainTextResponse
 from fastapi.staticfiles import StaticFiles
 from fastapi_offline import FastAPIOffline
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from starlette.exceptions import HTTPException
+from starlette.types import Scope
 
 from typomine import __version__
+from typomine.scan.reports.document import asset
+from typomine.scan.reports.names import KIND_NAMES, SPAN_NAMES
 from typomine.serve.http.api import API_KEY, add_api
 from typomine.serve.http.batcher import Batcher, Judge
 from typomine.serve.http.gate import Gate
@@ -22,6 +25,7 @@ from typomine.serve.http.metrics import Measured, Metrics
 
 PAGE = Path(__file__).with_name("page")
 PAGE_POLICY = "default-src 'self'; img-src data:; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
+NO_STALE_COPY = {"Cache-Control": "no-cache"}  # or, after an upgrade, browsers run the old script on the new page
 
 
 def create_app(
@@ -60,14 +64,35 @@ def create_app(
         gate.authorize(request)
         return Response(generate_latest(metrics.registry), media_type=CONTENT_TYPE_LATEST)
 
-    @app.get("/", include_in_schema=False)
-    async def page() -> Response:
-        return FileResponse(PAGE / "index.html", headers={"Content-Security-Policy": PAGE_POLICY})
-
-    app.mount("/page", StaticFiles(directory=PAGE))
+    _add_page(app, limits)
     if origins:
         app.add_middleware(CORSMiddleware, allow_origins=origins, allow_methods=["GET", "POST"], allow_headers=["*"])
     if api_key is None:
         app.add_middleware(KnownHosts, names=hosts)
     app.add_middleware(Measured, metrics=metrics)
     return app
+
+
+def _add_page(app: FastAPI, limits: Limits) -> None:
+    theme = asset("theme.css")
+
+    @app.get("/", include_in_schema=False)
+    async def page() -> Response:
+        return FileResponse(PAGE / "index.html", headers={"Content-Security-Policy": PAGE_POLICY} | NO_STALE_COPY)
+
+    @app.get("/page/theme.css", include_in_schema=False)
+    async def shared_theme() -> Response:
+        return Response(theme, media_type="text/css")
+
+    @app.get("/page/settings.json", include_in_schema=False)
+    async def settings() -> Response:
+        return JSONResponse({"kinds": KIND_NAMES, "spans": SPAN_NAMES, "bodyBytes": limits.body_bytes})
+
+    app.mount("/page", _PageFiles(directory=PAGE))
+
+
+class _PageFiles(StaticFiles):
+    async def get_response(self, path: str, scope: Scope) -> Response:
+        response = await super().get_response(path, scope)
+        response.headers.update(NO_STALE_COPY)
+        return response

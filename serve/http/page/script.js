@@ -1,132 +1,128 @@
-// Submitted text reaches the page only through text nodes and attributes, never as HTML.
+import { cards } from "./cards.js";
+import { Editor } from "./editor.js";
+import { count, element, listButton } from "./elements.js";
+import { Failure, correct } from "./server.js";
 
 const TYPING_PAUSE_MS = 250;
-const MOST_SHOWN = 500;
-const KINDS = {
-  nonword: "misspelling",
-  realword: "wrong word",
-  missing: "missing word",
-  extra: "extra word",
-  spacing: "spacing",
-  repeat: "repeated word",
-};
+const MOST_SHOWN = 2000;
+const STORED = "typomine";
 
-const [text, filename, key, keyLabel, fixAll, underlines, status, list] = [
-  "text", "filename", "key", "key-label", "fix-all", "underlines", "status", "findings",
+const [area, filename, key, keyLabel, thorough, undo, fixAll, status, retry, allowedList, list] = [
+  "text", "filename", "key", "key-label", "thorough", "undo", "fix-all", "status", "retry", "allowed", "findings",
 ].map((id) => document.getElementById(id));
 
-const allowedWords = [];
+const allowed = new Set();
+let shown = { findings: [], marks: [] };
 let pending = new AbortController();
 let timer;
 
-function element(tag, properties, ...children) {
-  const made = Object.assign(document.createElement(tag), properties);
-  made.append(...children);
-  return made;
-}
-
-function say(message, isError = false) {
-  status.textContent = message;
-  status.classList.toggle("error", isError);
-}
-
-// Editing through the browser's own command keeps the change in its undo history.
-function replace(start, end, replacement) {
-  text.focus({ preventScroll: true });
-  text.setSelectionRange(start, end);
-  document.execCommand("insertText", false, replacement);
-  recheck(0);
-}
-
-// The server counts Unicode characters, and JavaScript counts UTF-16 code units.
-function withRanges(findings) {
-  const characters = Array.from(text.value);
-  let offset = 0;
-  let start = 0;
-  return findings.toSorted((a, b) => a.offset - b.offset).map((finding) => {
-    for (; offset < finding.offset; offset++) start += characters[offset].length;
-    return { ...finding, start, end: start + finding.word.length, percent: `${Math.floor(finding.confidence * 100)}%` };
-  });
-}
-
-function underline(findings) {
-  underlines.replaceChildren();
-  let done = 0;
-  for (const { word, start, end, kind, percent, suggestions } of findings) {
-    if (start < done) continue;
-    const mark = element("mark", { onclick: () => replace(start, end, suggestions[0]) }, word);
-    Object.assign(mark.dataset, { kind, confidence: percent, suggestion: suggestions[0] });
-    underlines.append(text.value.slice(done, start), mark);
-    done = end;
+// The work is kept in this tab until it closes. The API key is not kept.
+function save() {
+  const work = { text: area.value, filename: filename.value, thorough: thorough.checked, allowed: [...allowed] };
+  try {
+    sessionStorage.removeItem(STORED);
+    sessionStorage.setItem(STORED, JSON.stringify(work));
+  } catch {
+    // Storage is full or forbidden, and checking works without it.
   }
-  underlines.append(text.value.slice(done));
 }
 
-function card({ word, start, end, line, kind, span, percent, suggestions }) {
-  const allow = () => {
-    allowedWords.push(word);
-    recheck(0);
-  };
-  const item = element(
-    "li",
-    {},
-    element("small", {}, `Line ${line} · ${KINDS[kind]} in ${span} · ${percent}`),
-    element("del", {}, word),
-    ...suggestions.slice(0, 3).map((right) => element("button", { onclick: () => replace(start, end, right) }, right)),
-    element("button", { className: "allow", onclick: allow }, "Allow"),
-  );
-  item.dataset.kind = kind;
-  return item;
+function restore() {
+  try {
+    const work = JSON.parse(sessionStorage.getItem(STORED));
+    if (!work) return;
+    [area.value, filename.value, thorough.checked] = [work.text, work.filename, work.thorough];
+    area.setSelectionRange(0, 0);
+    for (const entry of work.allowed) allowed.add(entry);
+  } catch {
+    // Storage is forbidden.
+  }
 }
 
-function show({ corrected, findings }) {
-  const shown = withRanges(findings).slice(0, MOST_SHOWN);
-  underline(shown);
-  list.replaceChildren(...shown.map(card));
+function say(message, failure) {
+  status.textContent = message;
+  status.classList.toggle("error", Boolean(failure));
+  area.parentElement.classList.toggle("unchecked", Boolean(failure));
+  retry.hidden = !failure?.mayPass;
+  if (failure?.needsKey) keyLabel.hidden = false;
+}
+
+function highlight(index) {
+  for (const old of document.querySelectorAll(".current")) old.classList.remove("current");
+  for (const each of [shown.marks[index], list.children[index]]) each?.classList.add("current");
+}
+
+function reveal(index) {
+  highlight(index);
+  editor.reveal(shown.marks[index], shown.findings[index].end);
+}
+
+function setAllowed(entry, isAllowed) {
+  if (isAllowed) allowed.add(entry);
+  else allowed.delete(entry);
+  showAllowed();
+  recheck();
+}
+
+function showAllowed() {
+  const chip = (entry) => listButton(`${entry} ×`, { ariaLabel: `Stop allowing ${entry}` }, () => setAllowed(entry, false));
+  allowedList.replaceChildren(...allowed.values().map((entry) => element("li", {}, chip(entry))));
+}
+
+function show({ corrected, findings: all }) {
+  const findings = all.slice(0, MOST_SHOWN);
+  shown = { findings, marks: editor.mark(findings) };
+  const actions = { reveal, replace: (...change) => editor.replace(...change), allow: (entry) => setAllowed(entry, true) };
+  list.replaceChildren(...cards(editor.text, findings, actions));
   list.inert = false;
-  fixAll.disabled = corrected === text.value;
-  fixAll.onclick = () => replace(0, text.value.length, corrected);
-  const count = `${findings.length || "No"} finding${findings.length === 1 ? "" : "s"}`;
-  say(shown.length < findings.length ? `${count}, the first ${shown.length} shown` : count);
+  fixAll.disabled = corrected === editor.text.toWellFormed();
+  fixAll.onclick = ({ detail }) => detail <= 1 && editor.replace(corrected);
+  const rest = findings.length < all.length ? `. Those past line ${findings.at(-1).line} are not shown yet.` : "";
+  say(!editor.text ? "Nothing to check yet" : all.length ? count(all.length, "finding") + rest : "No findings");
 }
 
 async function check(signal) {
-  const response = await fetch("v1/correct", {
-    method: "POST",
-    headers: { "Content-Type": "application/json", ...(key.value && { Authorization: `Bearer ${key.value}` }) },
-    body: JSON.stringify({
-      text: text.value.toWellFormed(),
-      filename: filename.value.trim() || null,
-      allowed_words: allowedWords,
-    }),
-    signal,
-  });
-  if (response.status === 401) {
-    keyLabel.hidden = false;
-    throw new Error("Enter this server's API key.");
+  save();
+  const request = {
+    text: editor.text,
+    filename: filename.value.trim() || null,
+    allowed_words: [...allowed],
+    thorough: thorough.checked,
+  };
+  try {
+    const answer = await correct(request, key.value.trim(), signal);
+    if (!signal.aborted) show(answer);
+  } catch (failure) {
+    if (!(failure instanceof Failure)) throw failure;
+    if (signal.aborted) return;
+    list.replaceChildren();
+    say(`Not checked. ${failure.message}`, failure);
   }
-  const answer = await response.json();
-  if (!response.ok) throw new Error(answer.detail);
-  return answer;
 }
 
-function recheck(delay) {
+function recheck(typed = false) {
   // What is shown belongs to the old text, so nothing of it may be clicked any more.
   pending.abort();
   clearTimeout(timer);
-  underline([]);
+  shown = { findings: [], marks: editor.mark([]) };
   list.inert = fixAll.disabled = true;
-  const { signal } = (pending = new AbortController());
-  timer = setTimeout(async () => {
-    try {
-      show(await check(signal));
-    } catch (error) {
-      if (signal.aborted) return;
-      list.replaceChildren();
-      say(`Not checked. ${error.message}`, true);
-    }
-  }, delay);
+  undo.disabled = !editor.canUndo;
+  say("Checking…");
+  pending = new AbortController();
+  timer = setTimeout(check, typed ? TYPING_PAUSE_MS : 0, pending.signal);
 }
 
-for (const input of [text, filename, key]) input.addEventListener("input", () => recheck(TYPING_PAUSE_MS));
-recheck(0);
+restore();
+const editor = new Editor(area, document.getElementById("marks"), recheck);
+area.addEventListener("click", () => {
+  const index = shown.findings.findIndex(({ start, end }) => start <= area.selectionStart && area.selectionEnd <= end);
+  highlight(index);
+  list.children[index]?.scrollIntoView({ block: "nearest" });
+});
+for (const input of [filename, key]) input.addEventListener("input", () => recheck(true));
+thorough.addEventListener("change", () => recheck());
+retry.addEventListener("click", () => recheck());
+undo.addEventListener("click", () => editor.undo());
+addEventListener("pagehide", save);
+showAllowed();
+recheck();
