@@ -6,6 +6,8 @@
   language: python
   language_version: python3.14 # onnxruntime has no build for later ones
   types: [text]
+  stages: [pre-commit, pre-merge-commit, pre-push, manual]
+  minimum_pre_commit_version: "3.2.0" # for these names of stages
   require_serial: true # it has workers of its own
 - id: typomine-fix
   name: typomine --fix
@@ -15,4 +17,14 @@
   language: python
   language_version: python3.14 # onnxruntime has no build for later ones
   types: [text]
+  stages: [pre-commit, pre-merge-commit, pre-push, manual]
+  minimum_pre_commit_version: "3.2.0"
   require_serial: true
+- id: typomine-commit-msg
+  name: typomine (commit message)
+  description: Find typos in a commit message.
+  entry: typomine scan --commit-message
+  args: ["--"]
+  language: python
+  language_version: python3.14
+  stages: [commit-msg]

@@ -12,16 +12,15 @@ from typomine.errors import TypomineError
 from typomine.scan.reports.formats import Format
 
 _CONFLICTS = (
-    ("--fix", "--diff", "--interactive", "--write-baseline"),
-    ("--since", "--staged", "--write-baseline", "standard input"),
+    ("--fix", "--diff", "--interactive", "--write-baseline", "--commit-message", "--unused"),
+    ("--since", "--staged", "--write-baseline", "standard input", "--commit-message", "--unused"),
     ("--interactive", "standard input"),
     ("--baseline", "--no-baseline", "--write-baseline"),
     ("--format", "--diff", "--write-baseline"),
     ("--output", "--write-baseline"),
     # Whatever narrows a scan would make entries look unused.
-    *(("--unused", other) for other in ("--since", "--staged", "standard input", "--exclude", "--allow", "--spans")),
+    *(("--unused", other) for other in ("--exclude", "--allow", "--spans")),
     *(("--unused", other) for other in ("--quick", "--min-confidence", "--no-hidden", "--format", "--no-baseline")),
-    ("--unused", "--fix", "--diff", "--interactive", "--write-baseline"),
 )
 fixing_option = shared.section("Fixing")
 
@@ -39,6 +38,7 @@ fixing_option = shared.section("Fixing")
 @what_option("--vendored/--no-vendored", default=None, help="Check vendored and minified code.")
 @what_option("--force-exclude", is_flag=True, help="Pass over a named file if a scan of its repository does.")
 @what_option("--stdin-filename", metavar="PATH", help="Read standard input as this file.")
+@what_option("--commit-message", is_flag=True, help="Read the one file given as a commit message.")
 @shared.isolated
 @shared.min_confidence
 @shared.quick
@@ -69,6 +69,7 @@ def scan(
     vendored: bool | None,
     force_exclude: bool,
     stdin_filename: str | None,
+    commit_message: bool,
     isolated: bool,
     min_confidence: float | None,
     quick: bool,
@@ -100,7 +101,7 @@ def scan(
     from typomine.scan.options import ScanOptions
     from typomine.scan.reports.escaping import printable
     from typomine.scan.scanner import STDIN
-    from typomine.scan.scanning import scan_content, scan_paths
+    from typomine.scan.scanning import scan_commit_message, scan_content, scan_paths
 
     paths = paths or ("." if stdin_filename is None else STDIN,)
     from_stdin = STDIN in paths or stdin_filename is not None
@@ -114,6 +115,7 @@ def scan(
         | {"--format": format is not Format.TEXT, "--output": bool(output), "--no-baseline": no_baseline}
         | {"--unused": unused, "--exclude": bool(exclude), "--allow": bool(allow), "--spans": bool(spans)}
         | {"--quick": quick, "--min-confidence": min_confidence is not None, "--no-hidden": hidden is False}
+        | {"--commit-message": commit_message}
     )
     if output and any(Path(path).resolve() == output.resolve() for path in paths):
         raise TypomineError(f"--output would overwrite {output}, which is to be scanned")
@@ -146,6 +148,8 @@ def scan(
     if from_stdin:
         content = sys.stdin.buffer.read(SIZE_LIMIT + 1) if sys.stdin else b""
         report = scan_content(content, stdin_filename, options)
+    elif commit_message:
+        report = scan_commit_message(paths, options)
     else:
         with progress("Scanning") as update:
             report = scan_paths(paths, options, update)

@@ -23,6 +23,8 @@ _MANY = 10  # so many findings suggest a first run
 
 def show(report: Report, format: Format, output: Path | None, fixed: int = 0) -> int:
     _write(render(report, format, coloured=output is None and _wants_colour()), output)
+    if format is Format.GITHUB and (path := os.environ.get("GITHUB_STEP_SUMMARY")):
+        _add_job_summary(report, Path(path))
     code = _conclude(report, summary(report, fixed))
     if format is Format.TEXT and not fixed and len(report.excerpts) >= _MANY:
         _tell("--fix corrects the sure ones, --interactive asks about each, and --write-baseline accepts them for now.")
@@ -90,6 +92,16 @@ def show_unused(report: Report, output: Path | None) -> int:
     scanned = count(len(report.checked), "file")
     _conclude(report, f"{len(report.unused):,} unused; {scanned} scanned.")
     return 1 if report.unused else 0
+
+
+def _add_job_summary(report: Report, path: Path) -> None:
+    from typomine.scan.reports.github import job_summary
+
+    try:
+        with path.open("a", encoding="utf-8") as file:
+            file.write(job_summary(report))
+    except OSError as error:  # as in a container that is given the variable but not the file
+        report.warnings.append(f"cannot write the job summary {path}: {reason(error)}")
 
 
 def _write(pieces: Iterable[bytes], output: Path | None) -> None:

@@ -5,7 +5,9 @@ import warnings
 from collections.abc import Callable, Collection, Sequence
 from pathlib import Path
 
+from typomine.errors import TypomineError
 from typomine.model.findings import Finding
+from typomine.repositories.files import read_bytes
 from typomine.scan.incremental.engine import EngineOptions
 from typomine.scan.options import ScanOptions
 from typomine.scan.results import Report
@@ -81,6 +83,17 @@ def scan_paths(
 def scan_content(content: bytes, filename: str | None, options: ScanOptions) -> Report:
     """Check what came on standard input, as the file `filename` of its project, or else as prose."""
     return Scanner(absolute(filename or STDIN).parent, options).check_content(filename or STDIN, content)
+
+
+def scan_commit_message(arguments: Sequence[str], options: ScanOptions) -> Report:
+    """As a file of the current folder: git keeps it in `.git`, which may be excluded, or another work tree's."""
+    if len(arguments) != 1:
+        raise TypomineError("--commit-message takes one file")
+    try:
+        content = read_bytes(arguments[0])
+    except TypomineError as error:
+        raise TypomineError(f"{arguments[0]}: {error}") from error
+    return scan_content(content, "COMMIT_EDITMSG", options)
 
 
 def _common_folder(folders: list[Path]) -> Path:

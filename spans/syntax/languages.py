@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from typomine.spans.kinds import Span
+from typomine.spans.syntax import commit_messages
 from typomine.spans.syntax import rules as r
 from typomine.spans.syntax.rules import Rule, block, line
 
@@ -37,6 +38,7 @@ LANGUAGES = (
     NOTEBOOK,
     PYTHON,
     MARKDOWN,
+    Language("Commit message", " ".join(commit_messages.NAMES).lower(), (*commit_messages.RULES, *r.FENCES), Span.DOC),
     Language("reStructuredText", "rst rest", (*r.RST_BLOCKS, r.DOCTEST), Span.DOC),
     Language(
         "AsciiDoc",

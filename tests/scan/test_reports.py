@@ -7,6 +7,7 @@ import jsonschema
 import pytest
 
 from typomine.scan.reports.formats import Format, render
+from typomine.scan.reports.github import SUMMARY_ROWS, job_summary
 from typomine.scan.results import Excerpt, FileFindings, Problem, Report
 
 HOSTILE = "\x1b[2J\x9b\r\u202e<script>x</script>\"'&%0A##[error]\udce9"
@@ -51,8 +52,21 @@ def test_brief_json_and_github(report):
     place = {"path": "docs/a b.md", "line": 2, "column": 6, "word": "wrod", "suggestions": ["word"]}
     assert json.loads(rendered(report(), "json")).items() >= place.items()
     assert rendered(report(path="a,b:c%.md"), "github") == (
-        "::error file=a%2Cb%3Ac%25.md,line=2,col=6,endColumn=9,title=typomine::'wrod' should be 'word'\n"
+        "::error file=a%2Cb%3Ac%25.md,line=2,col=6,endColumn=9,title=typomine::"
+        "a,b:c%25.md:2:6: 'wrod' should be 'word'\n"
     )
+
+
+def test_the_job_summary_keeps_text_as_text_and_within_its_limit(report, hostile):
+    marked_up = report(path="</code></table>\n\n# [a](b) @name " + '"' * 300)
+    for made in (hostile, marked_up):
+        table = job_summary(made).split("\n\n")[2]
+        assert table.endswith("</table>")
+        assert set(re.findall(r"</?(\w+)", table)) == {"table", "tr", "th", "td", "code"}
+        assert table.count("</code>") == 3 * (len(made.excerpts) + len(made.problems))
+    marked_up.files *= 2 * SUMMARY_ROWS
+    assert job_summary(marked_up).count("<tr>") == SUMMARY_ROWS + 1
+    assert len(job_summary(marked_up).encode()) < 2**20 / 2  # only one of the three cells is full
 
 
 def test_sarif_is_valid(report, hostile):

@@ -53,4 +53,4 @@ def test_allowances_that_match_nothing(project, typomine):
 @pytest.mark.parametrize("narrowing", [["--quick"], ["--exclude", "docs"], ["--staged"], ["-"]])
 def test_a_narrowed_scan_cannot_tell_what_is_unused(typomine, narrowing):
     run = typomine("scan", "--unused", *narrowing)
-    assert (run.code, "--unused cannot be used with" in run.err) == (2, True)
+    assert (run.code, "cannot be used with" in run.err) == (2, True)
