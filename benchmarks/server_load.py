@@ -1,7 +1,8 @@
 """Measures `typomine serve` on loopback and prints a Markdown table. Takes under two minutes.
 
-    python benchmarks/server_load.py [--seconds 8] [--model DIR] [--device cuda]
+    python benchmarks/server_load.py [--seconds 8] [--model DIR] [--device cuda] [--against CHECKOUT]
 
+With `--against`, it instead times this checkout and another, with its own shipped model, in alternating turns.
 The texts are sentences from the standard library's docstrings, each with one random slip. None is sent twice.
 Exits with 1 if any request gets a wrong answer or none.
 """
@@ -13,23 +14,31 @@ import math
 import os
 import random
 import re
+import runpy
 import signal
 import statistics
 import subprocess
+import sys
 import sysconfig
+import tempfile
 import time
 from collections import defaultdict
-from contextlib import contextmanager, suppress
-from itertools import count
+from contextlib import ExitStack, contextmanager, suppress
+from itertools import count, cycle
 from pathlib import Path
+from typing import NamedTuple
 
 import psutil
 import uvloop
 
-from typomine.model.checker import Checker
-from typomine.model.findings import Document, apply
-from typomine.scan.reports.records import record
+ROOT = Path(__file__).resolve().parents[1]
+runpy.run_path(str(ROOT / "checkout.py"))  # GPU images run it with no install
 
+from typomine.model.checker import Checker  # noqa: E402
+from typomine.model.findings import Document, apply  # noqa: E402
+from typomine.scan.reports.records import record  # noqa: E402
+
+TURNS = 8
 CLIENTS = 64
 OVERLOAD = 10
 # One load generator cannot offer ten times the rate at which single sentences are served, so overload uses pages.
@@ -74,9 +83,13 @@ class Connection:
 
 
 @contextmanager
-def server(*options):
-    command = [Path(sysconfig.get_path("scripts"), "typomine"), "serve", "--port", "0", *options]
-    with psutil.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+def server(*options, checkout=ROOT):
+    command = [sys.executable, "-P", "-c", "from typomine.cli import main; main()", "serve", "--port", "0", *options]
+    with ExitStack() as stack:
+        folder = stack.enter_context(tempfile.TemporaryDirectory())
+        Path(folder, "typomine").symlink_to(checkout.resolve())  # a checkout's root is the package
+        environment = os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, (folder, os.getenv("PYTHONPATH"))))}
+        process = stack.enter_context(psutil.Popen(command, stderr=subprocess.PIPE, text=True, env=environment))
         try:
             announced = process.stderr.readline()
             if not announced.startswith("Serving on"):
@@ -104,11 +117,15 @@ class Run:
         sent = time.perf_counter()
         try:
             status, body = await asyncio.wait_for(connection.correct(text), 60)
-        except OSError, asyncio.IncompleteReadError:
+        except (OSError, asyncio.IncompleteReadError):
             status, connection.closing = "lost", True
         self.latencies[status].append(time.perf_counter() - sent)
         if status == 200:
             self.answers.append((text, body))
+
+    @property
+    def unanswered(self):
+        return sum(map(len, self.latencies.values())) - len(self.answers)
 
     def finish(self):
         self.rate = len(self.answers) / self.seconds
@@ -187,6 +204,37 @@ async def measure(seconds, options):
     return runs, notes
 
 
+class Turn(NamedTuple):
+    rate: float
+    median_ms: float
+    processor_ms: float  # of the server, for each answer; steadier than the others on a busy machine
+
+
+async def take_turn(process, texts, clients, seconds):
+    before = sum(process.cpu_times()[:2])
+    run = await in_turn(process.port, texts, clients, seconds)
+    if run.unanswered:
+        raise SystemExit(f"{run.unanswered} requests got no answer")
+    processor = (sum(process.cpu_times()[:2]) - before) / len(run.answers)
+    return Turn(run.rate, statistics.median(run.latencies[200]) * 1000, processor * 1000)
+
+
+async def compare(seconds, ours, theirs):
+    """Short turns in alternating order, so that a change in the machine's speed hits both servers alike."""
+    _, slips = distinct_sentences()
+    texts = {ours: cycle(slips), theirs: cycle(slips)}
+    print("| load | measure | this checkout | the other | ratio |", "|---|---|--:|--:|--:|", sep="\n")
+    for load, clients in (("a lone sentence", 1), (f"{CLIENTS} clients", CLIENTS)):
+        turns = {ours: [], theirs: []}
+        for number in range(1 + TURNS):
+            for process in (ours, theirs) if number % 2 else (theirs, ours):
+                turns[process].append(await take_turn(process, texts[process], clients, seconds / TURNS))
+        # The first turn warms up.
+        medians = (map(statistics.median, zip(*each[1:], strict=True)) for each in turns.values())
+        for name, this, other in zip(("answers a second", "p50, ms", "processor time, ms"), *medians, strict=True):
+            print(f"| {load} | {name} | {this:,.2f} | {other:,.2f} | {this / other:.2f} |")
+
+
 def right_answer(text, findings):
     return {
         "corrected": apply(text, (finding for finding in findings if finding.fixable)),
@@ -206,8 +254,14 @@ def main():
     parser.add_argument("--seconds", type=float, default=8, help="length of a throughput phase")
     parser.add_argument("--model", type=Path)
     parser.add_argument("--device", default="cpu")
+    parser.add_argument("--against", type=Path, metavar="CHECKOUT", help="another checkout to time side by side")
     arguments = parser.parse_args()
+    if arguments.against and not (arguments.against / "cli.py").is_file():
+        parser.error(f"{arguments.against} is not a checkout of typomine")
     options = ["--device", arguments.device, *(["--model", arguments.model] if arguments.model else [])]
+    if arguments.against:
+        with server(*options) as ours, server("--device", arguments.device, checkout=arguments.against) as theirs:
+            return uvloop.run(compare(arguments.seconds, ours, theirs))
     runs, notes = uvloop.run(measure(arguments.seconds, options))
 
     checker = Checker(arguments.model, device=arguments.device)
@@ -217,7 +271,7 @@ def main():
     for name, run in runs.items():
         centiles = statistics.quantiles(run.latencies[200], n=100, method="inclusive")
         answered, refused = len(run.answers), len(run.latencies[429])
-        bad = sum(map(len, run.latencies.values())) - answered - refused + wrong_answers(checker, run.answers)
+        bad = run.unanswered - refused + wrong_answers(checker, run.answers)
         faults += bad
         times = f"{centiles[49] * 1000:,.1f} | {centiles[98] * 1000:,.1f}"
         print(f"| {name} | {run.rate:,.0f} | {times} | {answered:,} | {refused:,} | {bad} |")
