@@ -44,6 +44,7 @@ LANES = (
     LaneSize("long", request=math.inf, batch=250_000, queue=8_000_000),
 )
 DOCUMENT_OVERHEAD = 20  # characters, so that a request of many empty documents has a size too
+TURNS_TO_ARRIVE = 4  # of the event loop, from sending an answer to queueing the request that follows it
 
 
 class Job(NamedTuple):
@@ -114,6 +115,16 @@ class Lane:
             for job, answer in zip(batch, await self._answers(batch), strict=True):
                 if not job.answer.cancelled():
                     job.answer.set_result(answer)
+            if len(batch) > 1:
+                await self._gather_arrivals()
+
+    async def _gather_arrivals(self) -> None:
+        """Answered clients often send again at once. Without them, they would stay two groups with a call each."""
+        seen = -1
+        while seen < len(self._waiting) < self._limits.batch:
+            seen = len(self._waiting)
+            for _ in range(TURNS_TO_ARRIVE):
+                await asyncio.sleep(0)
 
     async def _answers(self, batch: list[Job]) -> list[bytes | HTTPException]:
         if not batch:
