@@ -8,7 +8,7 @@ import sys
 
 def main(arguments: list[str] | None = None) -> None:
     """These settings shorten start-up and exit. They affect the whole process, so the library leaves them alone."""
-    gc.set_threshold(100_000)
+    gc.set_threshold(1_000_000)
     atexit.register(gc.freeze)
     if (arguments or sys.argv[1:])[:1] == ["scan"]:
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # numpy would start threads that a scan never uses

@@ -11,7 +11,7 @@ from typomine.model.findings import Finding
 _DIRECTIVE = re.compile(
     r"(?<![\w`])(?P<tool>typomine|codespell|cspell|spell-?checker)::?[ \t]?(?P<action>[a-z]+(?:-[a-z]+)*)\b", re.I
 )
-_MARKERS = ("typomine:", "spell:", "checker:")
+_MARKER = re.compile(r":(?<=(?i:omine|spell|ecker):)")  # `re` skips quickly to a literal that starts a pattern
 _COMMA_LIST = re.compile(r"[ \t]+(\w[\w'’-]*(?:,[ \t]*\w[\w'’-]*)*)")
 _SPACED_LIST = re.compile(r"[\w'’, \t;-]*")
 _WORD = re.compile(r"\w+(?:['’-]\w+)*")
@@ -46,8 +46,7 @@ class Directives:
 
 def read_directives(text: str) -> Directives:
     found = Directives()
-    lowered = text.lower()
-    if not any(marker in lowered for marker in _MARKERS):  # far quicker than the regex, and most files have none
+    if not _MARKER.search(text):  # most files have none
         return found
     line, counted = 1, 0
     for match in _DIRECTIVE.finditer(text):

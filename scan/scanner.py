@@ -4,6 +4,8 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
+from itertools import groupby
+from operator import attrgetter
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -11,7 +13,7 @@ from typomine.errors import TypomineError
 from typomine.model.findings import Finding
 from typomine.repositories.files import SIZE_LIMIT, TOO_LARGE, Stamp, read_text, stamp
 from typomine.scan import baseline
-from typomine.scan.incremental.engine import Engine, FileResult, Progress, unseen
+from typomine.scan.incremental.engine import Engine, FileResult, Progress, Strictness, unseen
 from typomine.scan.options import ScanOptions
 from typomine.scan.results import Excerpt, FileFindings, Problem, Report, Skip, Skipped
 from typomine.scan.walk import Listing, Target
@@ -23,6 +25,7 @@ if TYPE_CHECKING:
 
 STDIN = "-"
 SURVEY_SHARE = 0.2  # of the work, for the progress shown
+_CLEAN = FileResult("", [], None)
 
 
 class Scanner:
@@ -66,33 +69,29 @@ class Scanner:
         common = self.walker.folder(self._folder)
         project = common.project or (Path.cwd() if self._folder.is_relative_to(Path.cwd()) else self._folder)
         report = Report(Path(project), skipped=listing.skipped, problems=listing.problems)
-        on_disk = [target.absolute for target in listing.targets if target.absolute not in contents]
+        on_disk = (target.absolute for target in listing.targets if target.absolute not in contents)
         stamps = {path: stamp(path) for path in on_disk} if self._options.will_write else {}
         texts, results = _decoded(contents)
         waiting = [target for target in listing.targets if target.absolute not in results]
         results.update(self._results(waiting, texts, listing.named, name, progress))
         report.warnings += self.walker.warnings
         for target in listing.targets:
-            _, findings, problem, skip = results[target.absolute]
-            text, is_needed = (
-                texts.get(target.absolute),
-                findings or (target.settings.corrects and not (problem or skip)),
-            )
-            try:
-                text = _text_checked(target.absolute, findings) if text is None and is_needed else text
-            except TypomineError as error:
-                problem = str(error)
+            _, findings, problem, skip = results.get(path := target.absolute, _CLEAN)
+            if findings or (target.settings.corrects and not (problem or skip)):
+                try:
+                    text = texts[path] if path in texts else _text_checked(path, findings)
+                except TypomineError as error:
+                    problem = str(error)
+                else:
+                    report.files += _kept(target, text, findings, changes, stamps.get(path), contents.get(path))
             if problem or (skip and target.path == STDIN):
                 report.problems.append(Problem(target.path, f"not checked: {problem or Skip.BINARY.explanation}"))
             elif skip:
                 report.skipped.append(Skipped(target.path, skip))
-                if skip is Skip.GARBLED or target.absolute in listing.named:
+                if skip is Skip.GARBLED or path in listing.named:
                     report.warnings.append(str(report.skipped[-1]))
             else:
-                report.checked.append(target.absolute)
-                if text and is_needed:
-                    at, content = stamps.get(target.absolute), contents.get(target.absolute)
-                    report.files += _kept(target, text, findings, changes, at, content)
+                report.checked.append(path)
         if self._options.use_baseline:
             _subtract_baselines(report, listing.targets, common.settings.baseline)
         return report
@@ -100,9 +99,9 @@ class Scanner:
     def _results(
         self, targets: list[Target], texts: dict[str, str], named: set[str], name: str | None, progress: Progress
     ) -> Iterator[tuple[str, FileResult]]:
-        """The engine's result for each absolute path."""
+        """The engine's result for each absolute path, unless the file is clean."""
         done = 0.0
-        for repository, group in _grouped(targets, lambda target: target.repository).items():
+        for repository, group in _grouped(targets, attrgetter("repository")).items():
             if group[0].path == STDIN and group[0].absolute in texts:
                 text, strictness = texts[group[0].absolute], self._options.strictness(group[0].settings)
                 findings = self._engine.check_prose(text, strictness)
@@ -112,7 +111,7 @@ class Scanner:
             on_disk = [target.absolute for target in group if target.absolute not in texts]
             tree = self._tree(repository, on_disk, named, name, _part(progress, done, SURVEY_SHARE * share))
             done += SURVEY_SHARE * share
-            for strictness, alike in _grouped(group, lambda target: self._options.strictness(target.settings)).items():
+            for strictness, alike in self._by_strictness(group).items():
                 paths = {target.absolute.removeprefix(tree.root): target.absolute for target in alike}
                 given = {path: texts[absolute] for path, absolute in paths.items() if absolute in texts}
                 stored, share = [path for path in paths if path not in given], len(alike) / len(targets)
@@ -120,6 +119,12 @@ class Scanner:
                 done += (1 - SURVEY_SHARE) * share
                 for result in [*results, *(tree.check_texts(given, strictness) if given else ())]:
                     yield paths[result.path], result
+
+    def _by_strictness(self, targets: list[Target]) -> dict[Strictness, list[Target]]:
+        groups: dict[Strictness, list[Target]] = defaultdict(list)
+        for settings, run in groupby(targets, attrgetter("settings")):
+            groups[self._options.strictness(settings)] += run
+        return groups
 
     def _tree(
         self, repository: str | None, paths: list[str], named: set[str], name: str | None, progress: Progress
@@ -206,9 +211,9 @@ def _subtract_baselines(report: Report, targets: list[Target], common: Path | No
 
 
 def _grouped[Item, Key: Hashable](items: Iterable[Item], key: Callable[[Item], Key]) -> dict[Key, list[Item]]:
-    groups = defaultdict(list)
-    for item in items:
-        groups[key(item)].append(item)
+    groups: dict[Key, list[Item]] = defaultdict(list)
+    for value, run in groupby(items, key):
+        groups[value] += run
     return groups
 
 

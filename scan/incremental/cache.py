@@ -16,7 +16,7 @@ from typomine.repositories.writing import UNFINISHED_SUFFIX, replacing_file
 from typomine.scan.incremental.cache_format import Record, read_record, write_record
 
 MOST_BYTES = 2**30
-MOST_ENTRIES = 200
+MOST_ENTRIES = 1000
 ABANDONED_SECONDS = 3600
 _PACKAGE = Path(__file__).parents[2]
 _CODE = ("spans", "model", "scan/incremental", "repositories")

@@ -6,6 +6,7 @@ The checksum makes an entry of another version look like a damaged one, so the l
 import json
 from collections.abc import Iterator
 from dataclasses import fields
+from itertools import islice
 from operator import attrgetter
 from typing import IO, Any, NamedTuple
 
@@ -58,27 +59,32 @@ def read_record(content: bytes, version: str) -> Record | None:
 
 
 def pack_census(census: Census) -> Record:
+    """The files go in columns, which load several times faster than a list for each."""
+    files = [file for batch in census.surveys for file in batch.files]
+    paths, sizes, stamps, digests, problems, skips = ([file[at] for file in files] for at in range(len(File._fields)))
     arrays = (array for batch in census.surveys for array in (batch.tally, batch.sightings))
-    return Record([batch.files for batch in census.surveys], [*census.usage, *arrays])
+    values = [[len(batch.files) for batch in census.surveys], paths, problems, skips]
+    return Record(values, [np.array([sizes, stamps, digests], np.int64), *census.usage, *arrays])
 
 
 def unpack_census(record: Record) -> Census:
-    arrays = iter(record.arrays)
+    arrays, (counts, paths, problems, skips) = iter(record.arrays), record.values
+    sizes, stamps, digests = next(arrays).view(np.int64).reshape(3, len(paths)).tolist()
+    files = map(File._make, zip(paths, sizes, stamps, digests, problems, skips, strict=True))
     usage = Usage(*(_next_like(arrays, empty) for empty in Census().usage))
-    surveys = [
-        Survey([*map(File._make, files)], next(arrays).view(TALLY), next(arrays).view(SIGHTING))
-        for files in record.values
-    ]
+    surveys = [Survey([*islice(files, size)], next(arrays).view(TALLY), next(arrays).view(SIGHTING)) for size in counts]
     return Census(surveys, usage)
 
 
 def pack_verdicts(verdicts: Verdicts) -> Record:
     findings = {path: [*map(attrgetter(*_FIELDS), found)] for path, found in verdicts.findings.items()}
-    return Record([verdicts.digests, findings], _tables(verdicts))
+    digests = np.fromiter(verdicts.digests.values(), np.int64)
+    return Record([list(verdicts.digests), findings], [digests, *_tables(verdicts)])
 
 
 def unpack_verdicts(record: Record) -> Verdicts:
-    arrays, (digests, findings) = iter(record.arrays), record.values
+    arrays, (paths, findings) = iter(record.arrays), record.values
+    digests = dict(zip(paths, next(arrays).view(np.int64).tolist(), strict=True))
     keys, spellings, counts, screened, flagged, *proposals = (_next_like(arrays, each) for each in _tables(Verdicts()))
     findings = {path: [*map(_finding, found)] for path, found in findings.items()}
     usage, words = Usage(keys, spellings, counts), FlaggedWords(flagged, Proposals(*proposals))

@@ -1,6 +1,6 @@
 """The second pass over a tree: screen the rare words of some files, and judge those files."""
 
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -33,7 +33,7 @@ class Verdicts:
     usage: Usage = field(default_factory=lambda: merge([]))  # of the whole tree
     screened: Keys = field(default_factory=lambda: np.zeros(0, np.uint64))  # scoped and sorted
     flagged: FlaggedWords = field(default_factory=lambda: invalidation.joined([]))
-    digests: dict[str, str] = field(default_factory=dict)
+    digests: dict[str, int] = field(default_factory=dict)
     findings: dict[str, list[Finding]] = field(default_factory=dict)  # of the files that have any
 
 
@@ -129,7 +129,7 @@ def _keys(batch: Survey) -> Keys:
     return scoped(batch.tally["key"], np.zeros(1, int))
 
 
-def _sighted(vocabulary: Vocabulary, batches: list[Survey], paths: Mapping[str, str]) -> Mask:
+def _sighted(vocabulary: Vocabulary, batches: list[Survey], paths: Collection[str]) -> Mask:
     """Whether each word of the vocabulary is among the rare ones of these files."""
     sighted = np.zeros(len(vocabulary.keys), bool)
     for batch in batches:

@@ -5,16 +5,16 @@ import time
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
-from xxhash import xxh3_128_hexdigest
+from xxhash import xxh3_64_intdigest
 
 from typomine.errors import TypomineError
+from typomine.model.checker import checked_text
 from typomine.model.findings import Document
 from typomine.repositories.files import read_bytes
 from typomine.repositories.vendored import is_minified, unminified_name
 from typomine.scan.results import Skip
 from typomine.spans.decoding import HEAD, decode
 from typomine.spans.kinds import Span
-from typomine.spans.skips import is_generated
 from typomine.spans.syntax.languages import UNKNOWN, is_checked, language_of
 
 SETTLED_NS = 2 * 10**9  # the coarsest file times: a file written since then could be written again and look the same
@@ -26,7 +26,7 @@ class File(NamedTuple):
     path: str  # from the tree's root
     size: int = 0
     stamp: int = UNTRUSTED  # changes whenever the file does, unless it is UNTRUSTED
-    digest: str = ""  # of the content, once that has been read
+    digest: int = 0  # of the content, once that has been read
     problem: str | None = None
     skip: str | None = None  # a `Skip`
 
@@ -34,6 +34,7 @@ class File(NamedTuple):
 class Content(NamedTuple):
     file: File
     document: Document  # empty if the file is passed over or cannot be read
+    checked: str = ""  # its text as the checker reads it
 
 
 class FileReader(NamedTuple):
@@ -62,12 +63,12 @@ class FileReader(NamedTuple):
     def read(self, file: File) -> Content:
         path = file.path
         if skip := self._skip_by_name(path):
-            return Content(File(path, 0, file.stamp, skip, None, skip), Document("", path))
+            return Content(File(path, 0, file.stamp, skip=skip), Document("", path))
         try:
             data = read_bytes(self.root + path)
         except TypomineError as error:
             return Content(File(path, problem=str(error)), Document("", path))
-        digest = xxh3_128_hexdigest(data)
+        digest = xxh3_64_intdigest(data) >> 1  # it is stored as a signed number
         if decoded := decode(data):
             return self._of_text(File(path, file.size, file.stamp, digest), decoded[0])
         return Content(File(path, 0, file.stamp, digest, None, binary_skip(path, data)), Document("", path))
@@ -84,11 +85,12 @@ class FileReader(NamedTuple):
         return None if is_checked(path) else Skip.DATA
 
     def _of_text(self, file: File, text: str) -> Content:
-        if is_generated(text):
-            return Content(file._replace(size=0, skip=Skip.GENERATED), Document("", file.path))
         if not self.minified and is_minified(file.path, text):
             return Content(file._replace(size=0, skip=Skip.MINIFIED), Document("", file.path))
-        return Content(file, Document(text, unminified_name(file.path) if self.minified else file.path))
+        document = Document(text, unminified_name(file.path) if self.minified else file.path)
+        if not (checked := checked_text(document)) and text:
+            return Content(file._replace(size=0, skip=Skip.GENERATED), Document("", file.path))
+        return Content(file, document, checked)
 
 
 def binary_skip(path: str, data: bytes) -> Skip:

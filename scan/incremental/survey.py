@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from typomine.model.checker import checked_text
 from typomine.model.tables.lexicon import Lexicon
 from typomine.scan.incremental.invalidation import possible_suspects
 from typomine.scan.incremental.reader import Content, File, FileReader
@@ -25,7 +24,7 @@ MERGED_AT_ONCE = 64  # batches
 MOST_SMALL_BATCHES = 16
 TALLY = np.dtype([("key", np.uint64), ("counts", np.int32, len(Count))])
 SIGHTING = np.dtype([("file", np.int32), ("row", np.int32), ("start", np.int32), ("length", np.uint8)])
-_GONE = File("", digest="gone")
+_GONE = File("", digest=-1)
 
 
 class Survey(NamedTuple):
@@ -65,7 +64,7 @@ def batches_of(files: Sequence[File], enough_bytes: float) -> list[slice]:
 
 
 def survey(lexicon: Lexicon, contents: Sequence[Content]) -> tuple[Survey, Usage]:
-    words = counted(split_words([checked_text(content.document) for content in contents]))
+    words = counted(split_words([content.checked for content in contents]))
     usage, rows = total_usage(words)
     tally = np.empty(len(usage.keys), TALLY)
     tally["key"], tally["counts"] = usage.keys, usage.counts
@@ -103,8 +102,10 @@ def recounted(
     covered = {file.path for batch in surveys for file in batch.files}
     waiting = [file for path, file in files.items() if path not in covered]
     # A file that was edited is likely to be edited again, which then costs no recount of its old neighbours.
-    edited = [file for file in waiting if not _same_content(file, old.files.get(file.path, _GONE))]
-    others = [file for file in waiting if _same_content(file, old.files.get(file.path, _GONE))]
+    others: list[File] = []
+    edited: list[File] = []
+    for file in waiting:
+        (others if _same_content(file, old.files.get(file.path, _GONE)) else edited).append(file)
     batches = [group[cut] for group in (others, edited) for cut in batches_of(group, BATCH_BYTES)]
     results = engine.map(
         lambda number: survey(engine.checker.detector.lexicon, [*map(reader.read, batches[number])]),
@@ -119,4 +120,4 @@ def recounted(
 
 
 def _same_content(file: File, other: File) -> bool:
-    return file.digest == other.digest and file.problem == other.problem
+    return file.digest == other.digest and file.problem == other.problem and file.skip == other.skip

@@ -36,7 +36,7 @@ class Tree:
     def check(
         self, paths: Sequence[str], strictness: Strictness, name: str | None = None, progress: Progress = unseen
     ) -> list[FileResult]:
-        """A result for each of some of its files. Their findings are cached if this choice of files has a `name`."""
+        """The results of some of its files, less the clean ones. They are cached if the choice has a `name`."""
         entry = None if name is None else self._entry(name, self._engine.options.device, *strictness)
         old = (entry and entry.load(unpack_verdicts)) or Verdicts()
         judge = Judge(self._engine, strictness, self._reader.read)
@@ -69,4 +69,5 @@ def _results(files: Iterable[File], findings: dict[str, list[Finding]]) -> list[
     return [
         FileResult(file.path, findings.get(file.path, []), file.problem, Skip(file.skip) if file.skip else None)
         for file in files
+        if file.skip or file.problem or file.path in findings
     ]

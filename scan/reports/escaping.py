@@ -13,6 +13,8 @@ _ACTIVE = re.compile(
 
 def printable(text: str) -> str:
     """One line, with every character that could do something shown as its escape."""
+    if text.isprintable() and "##[" not in text and "::" not in text:  # the usual case, and far quicker to tell
+        return text
     return _ACTIVE.sub(lambda match: "".join(map(_escape, match[0])), text)
 
 

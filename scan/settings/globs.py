@@ -7,6 +7,7 @@ given an untrusted tree. Paths here are absolute and use `/`, and `base` ends wi
 import fnmatch
 import re
 from collections.abc import Iterable
+from functools import cached_property
 from itertools import groupby
 from typing import Protocol
 
@@ -21,6 +22,7 @@ _TOKEN = re.compile(
 _MEMBER = re.compile(r"(?P<named>\[:\w+:\])|\\?(?P<low>.)(?:-\\?(?P<high>.))?", re.DOTALL)
 _NAMED_CLASSES = re.compile(r"\[:(?:alnum|alpha|blank|cntrl|digit|graph|lower|print|punct|space|upper|xdigit):\]")
 _WILDCARDS = {"folders": "(?:[^/]+/)*", "rest": ".+", "star": "[^/]*", "one": "[^/]"}
+_PLAIN, _ENDING = re.compile(r"[^*?[\\]+"), re.compile(r"\*[^*?[\\/]+")
 _NOTHING = "(?!)"
 _LITERALLY = r"\\.|\[[!^]?+\]?+[^\]]{0,200}+\]"  # a brace or comma in these is only a character
 _INNERMOST_BRACES = re.compile(rf"{_LITERALLY}|\{{(?P<inner>(?:{_LITERALLY}|[^{{}}])*+)\}}")
@@ -40,24 +42,42 @@ class GitignoreGlobs:
         literals = [_literals(glob.removeprefix("!")) for glob in globs if not glob.endswith("/")]
         self._endings = tuple(pieces[-1] for pieces in literals if pieces[-1])
         self._pieces = [max(pieces, key=len) for pieces in literals if not pieces[-1]]
-        # The last match decides, so neighbours that decide alike can share a regex. Most look at the name alone.
-        self._rules: list[tuple[bool, bool, Pattern]] = []
+        # The last match decides, so neighbours that decide alike can share a rule. Most look at the name alone.
+        self._rules: list[tuple[bool, bool, _AnyGlob]] = []
         for negated, run in groupby(reversed(globs), key=lambda glob: glob.startswith("!")):
             bare = [glob.removeprefix("!") for glob in run]
             for by_name in (True, False):
-                if chosen := [_translate(glob) for glob in bare if ("/" not in glob.removesuffix("/")) == by_name]:
-                    pattern = Pattern("(?s)" + "|".join(chosen), f"{origin}: a file pattern", quota)
-                    self._rules.append((not negated, by_name, pattern))
+                if chosen := [glob for glob in bare if ("/" not in glob.removesuffix("/")) == by_name]:
+                    self._rules.append((not negated, by_name, _AnyGlob(chosen, f"{origin}: a file pattern", quota)))
 
     def excludes(self, path: str, name: str, is_folder: bool) -> bool | None:
         """True to leave it out, False if a `!` pattern lets it back in, None if no pattern speaks of it."""
         if not (is_folder or path.endswith(self._endings) or any(map(path.__contains__, self._pieces))):
             return None
-        end = "\0" if is_folder else ""  # no name holds a NUL
-        for excluded, by_name, pattern in self._rules:
-            if pattern.covers((name if by_name else path[self._start :]) + end):
+        for excluded, by_name, globs in self._rules:
+            if globs.covers(name if by_name else path[self._start :], is_folder):
                 return excluded
         return None
+
+
+class _AnyGlob:
+    """Compiling is most of what a walk would cost, so plain names and endings get no regex, and others get it late."""
+
+    def __init__(self, globs: list[str], origin: str, quota: RegexQuota) -> None:
+        self._origin, self._quota = origin, quota
+        self._plain = {glob.removeprefix("/") for glob in globs if _PLAIN.fullmatch(glob)}
+        self._endings = tuple(glob[1:] for glob in globs if _ENDING.fullmatch(glob))
+        self._others = [glob for glob in globs if not (_PLAIN.fullmatch(glob) or _ENDING.fullmatch(glob))]
+        self._pieces = [max(_literals(glob.strip("/")), key=len) for glob in self._others]
+
+    @cached_property
+    def _pattern(self) -> Pattern:
+        return Pattern("(?s)" + "|".join(map(_translate, self._others)), self._origin, self._quota)
+
+    def covers(self, path: str, is_folder: bool) -> bool:
+        if path in self._plain or path.endswith(self._endings) or (is_folder and path + "/" in self._plain):
+            return True
+        return any(map(path.__contains__, self._pieces)) and self._pattern.covers(path + "\0" * is_folder)
 
 
 class CodespellGlobs:
@@ -94,12 +114,14 @@ def _trimmed(line: str) -> str:
 
 def _literals(glob: str) -> list[str]:
     """The text between the wildcards."""
+    if _PLAIN.fullmatch(glob):
+        return [glob]
     return _TOKEN.sub(lambda token: token["literal"] or "\0", glob).split("\0")
 
 
 def _translate(glob: str) -> str:
     body = _TOKEN.sub(_token, glob.removesuffix("/").removeprefix("/"))
-    return body + (r"\x00" if glob.endswith("/") else r"\x00?")
+    return body + (r"\x00" if glob.endswith("/") else r"\x00?")  # a NUL, which no name holds, ends a folder's
 
 
 def _token(match: re.Match[str]) -> str:
