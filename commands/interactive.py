@@ -1,84 +1,102 @@
 """Going through the findings with the user, one at a time."""
 
-import os
 import sys
-from dataclasses import replace
-from pathlib import Path
+from collections.abc import Callable
+from functools import partial
 
 import click
 
 from typomine.errors import TypomineError
 from typomine.model.findings import Finding
-from typomine.repositories.files import read_text
-from typomine.repositories.writing import write_atomically
-from typomine.scan.fixing.rewriting import fix_files
+from typomine.scan.allowances import dismissal
+from typomine.scan.fixing.review import Question, Review
 from typomine.scan.reports.escaping import printable
-from typomine.scan.reports.text import annotated
-from typomine.scan.results import Excerpt, FileFindings, Report
-from typomine.scan.settings.own import WORDS_FILE
+from typomine.scan.reports.text import RISKS, annotated
+from typomine.scan.results import Report
+
+_AROUND = 2  # lines on each side
+_WIDTH = 120
+_SPELLED_OUT = {"": "n", "yes": "y", "no": "n", "skip": "n", "allow": "a", "undo": "u", "quit": "q"}
 
 
-def ask_about_each(report: Report) -> list[Finding]:
-    """Apply what the user accepts and return it. Each file is written as soon as its last question is answered."""
-    session = _Session(report.project / WORDS_FILE)
-    applied = fix_files(report, session.choose)
-    files = (replace(file, excerpts=session.not_allowed(file)) for file in report.files)
-    report.files = [file for file in files if file.excerpts]
-    return applied
-
-
-class _Session:
-    def __init__(self, words_file: Path) -> None:
-        self._words_file = words_file
-        self._allowed: set[str] = set()
-        self._over = False
-
-    def not_allowed(self, file: FileFindings) -> list[Excerpt]:
-        return [excerpt for excerpt in file.excerpts if not self._allows(excerpt.finding.word)]
-
-    def choose(self, text: str, file: FileFindings) -> list[Finding]:
-        accepted = []
-        for excerpt in file.excerpts:
-            if not self._over and not self._allows(excerpt.finding.word) and (suggestion := self._ask(excerpt)):
-                accepted.append(replace(excerpt.finding, suggestions=(suggestion,)))
-        return accepted
-
-    def _allows(self, word: str) -> bool:
-        return word in self._allowed or word.lower() in self._allowed
-
-    def _ask(self, excerpt: Excerpt) -> str | None:
-        finding = excerpt.finding
-        others = {str(number): word for number, word in enumerate(finding.suggestions[1:], 2)}
-        # Allowing `then` for the sake of one sentence would hide every later mistake with it.
-        can_allow = finding.kind in ("nonword", "spacing") and len(finding.word.split()) == 1
-        choices = {
-            "y": "accept",
-            **{number: f"use {word}" for number, word in others.items()},
-            "n": "skip",
-            **({"a": "allow the word"} if can_allow else {}),
-            "q": "quit",
-        }
-        question = printable(", ".join(f"[{key}] {meaning}" for key, meaning in choices.items()))
-        click.echo(annotated(excerpt), err=True, nl=False)
-        answer = ""
-        while answer not in choices:
-            click.echo(f"{question}: ", err=True, nl=False)
-            line = sys.stdin.buffer.readline()
-            answer = (line.decode(errors="replace").strip().lower() or "n") if line else "q"
-            answer = {"yes": "y", "no": "n", "skip": "n", "allow": "a", "quit": "q"}.get(answer, answer)
-        click.echo(err=True)
-        self._over = answer == "q"
-        if answer == "a":
-            self._allow(finding.word)
-        return finding.suggestions[0] if answer == "y" else others.get(answer)
-
-    def _allow(self, word: str) -> None:
+def ask_about_each(report: Report, tell: Callable[[str], None]) -> list[Finding]:
+    """Apply what the user accepts and return it. An answer is written at once, so an interruption loses none."""
+    review, told = Review(report), len(report.problems)
+    while question := review.current():
+        actions = _actions(review, question, tell)
+        tell(_shown(question, len(review.questions)))
+        menu = printable(", ".join(f"[{key}] {meaning}" for key, (meaning, _) in actions.items()) + ", [q] quit: ")
+        key = _key(menu, {*actions, "q"})
+        if key == "q":
+            break
         try:
-            listed = read_text(str(self._words_file)) if os.path.lexists(self._words_file) else ""
-            newline = "\r\n" if "\r\n" in listed else "\n"
-            content = newline.join([*listed.splitlines(), word, ""])
-            write_atomically(self._words_file, content.encode(errors="surrogateescape"))
+            actions[key][1]()
         except TypomineError as error:
-            click.echo(printable(f"cannot add the word to {self._words_file}: {error}"), err=True)
+            tell(printable(str(error)))
+        for path, message in report.problems[told:]:
+            tell(printable(f"{path}: {message}"))
+        told = len(report.problems)
+        tell("")
+    return review.finish()
+
+
+def _actions(
+    review: Review, question: Question, tell: Callable[[str], None]
+) -> dict[str, tuple[str, Callable[[], None]]]:
+    """What each key means and does."""
+
+    def accept_typed(questions: list[Question], default: str) -> None:
+        click.echo(printable(f"Replace with [{default}]: " if default else "Replace with: "), err=True, nl=False)
+        line = sys.stdin.buffer.readline()
+        typed = line.decode(errors="surrogateescape").strip() or default
+        if not typed.isprintable():
+            tell("That holds a character that cannot be printed.")
+        elif line and typed:
+            review.accept(questions, typed)
+
+    first, *others = question.finding.suggestions[:9]
+    actions: dict[str, tuple[str, Callable[[], None]]] = {"y": ("accept", partial(review.accept, [question], first))}
+    for number, other in enumerate(others, 2):
+        actions[str(number)] = f"use {other}", partial(review.accept, [question], other)
+    actions["e"] = "type a correction", partial(accept_typed, [question], "")
+    if len(alike := review.alike(question)) > 1:
+        actions["r"] = f"replace all {len(alike):,}", partial(accept_typed, alike, first)
+    actions["n"] = "skip", partial(review.skip, question)
+    actions["f"] = "skip this file", partial(review.skip, question, whole_file=True)
+    actions["a"] = f"allow '{dismissal(question.file.text, question.finding)}'", partial(review.allow, question)
+    if review.answers:
+        actions["u"] = "undo", review.undo
+    return actions
+
+
+def _shown(question: Question, total: int) -> str:
+    finding, text = question.finding, question.file.text
+    head, *marked = annotated(question.excerpt).splitlines()
+    lines = text.removesuffix("\n").split("\n", finding.line + _AROUND)
+
+    def context(first: int, last: int) -> list[str]:
+        numbered = ((number, lines[number - 1]) for number in range(max(first, 1), min(last, len(lines)) + 1))
+        plain = ((number, printable(line.strip()[:_WIDTH].replace("\t", " "))) for number, line in numbered)
+        return [click.style(f"{number:>5} | {line}", dim=True) for number, line in plain]
+
+    above, below = context(finding.line - _AROUND, finding.line - 1), context(finding.line + 1, finding.line + _AROUND)
+    risk = [click.style(f"This {RISKS[finding.span]}.", fg="yellow")] if finding.span in RISKS else []
+    return "\n".join([f"[{question.number + 1:,}/{total:,}] {head}", *above, *marked, *below, *risk])
+
+
+def _key(menu: str, keys: set[str]) -> str:
+    """One key from a terminal, or else one line. The end of the input is as `q`."""
+    click.echo(menu, err=True, nl=False)
+    key = None
+    while key not in keys:
+        if sys.stdin.isatty():
+            try:
+                key = (click.getchar() or "q").strip().lower()
+            except EOFError:
+                key = "q"
         else:
-            self._allowed.add(word)
+            line = sys.stdin.buffer.readline()
+            written = line.decode(errors="replace").strip().lower()
+            key = _SPELLED_OUT.get(written, written) if line else "q"
+    click.echo(key, err=True)
+    return key

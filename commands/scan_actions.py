@@ -36,7 +36,7 @@ def fix(report: Report, choose: Choose | None, format: Format, output: Path | No
     if choose is None:
         from typomine.commands.interactive import ask_about_each
 
-        applied = ask_about_each(report)
+        applied = ask_about_each(report, _tell)
         format = Format.BRIEF if format is Format.TEXT else format  # the user has just read them in full
     else:
         applied = fix_files(report, choose, workers or cores())

@@ -72,7 +72,7 @@ def fix_files(report: Report, choose: Choose, workers: int = 1) -> list[Finding]
             if isinstance(correction, TypomineError):
                 raise correction
             if correction.applied:
-                _write(file, correction.after)
+                write_back(file, correction.after)
                 applied += correction.applied
                 report.files[index] = correction.left
         except TypomineError as error:
@@ -81,7 +81,7 @@ def fix_files(report: Report, choose: Choose, workers: int = 1) -> list[Finding]
     return applied
 
 
-def _write(file: FileFindings, content: bytes) -> None:
+def write_back(file: FileFindings, content: bytes) -> None:
     if file.content is not None:
         raise TypomineError("it has changes that are not staged")
     if (real := os.path.realpath(file.path)) != os.path.abspath(file.path):  # noqa: PTH100 (it must drop `..`)

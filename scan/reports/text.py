@@ -10,6 +10,7 @@ from typomine.model.findings import Finding
 from typomine.scan.reports.escaping import printable
 from typomine.scan.results import Excerpt, Report
 
+RISKS = {"string": "changes a string", "code": "changes an identifier or other code"}  # of a correction, by span
 _SHOWN = 60  # characters of a long line on each side of the word
 # Templates, as styling each piece anew is most of the cost of a long report.
 _BRIEF = f"{style('{}', bold=True)} {style('{}', fg='red')} -> {style('{}', fg='green')}"

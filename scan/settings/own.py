@@ -9,9 +9,9 @@ from typomine.model.findings import Depth
 from typomine.scan.settings.corrections import COMPOUND, Corrections, Wanted, instead
 from typomine.scan.settings.folder import SettingsFolder, Table
 from typomine.scan.settings.rules import Allowance, Settings
+from typomine.scan.settings.word_list import WORDS_FILE, entries_of
 from typomine.spans.kinds import Span
 
-WORDS_FILE = "typomine-words.txt"
 FILES = ("pyproject.toml", "typomine.toml", WORDS_FILE)
 SPANS = tuple(span.label for span in Span if span is not Span.DATA)
 _KEYS = (
@@ -25,8 +25,7 @@ def read(folder: SettingsFolder) -> Iterator[Settings]:
         if (table := folder.table(name, *keys)) is not None:
             yield _settings(table, Path(folder.path(name)))
     if listed := folder.text(WORDS_FILE):
-        entries = (entry for line in listed.splitlines() if (entry := line.partition("#")[0].strip()))
-        words = Table({}, folder.label(WORDS_FILE), folder).words(entries)
+        words = Table({}, folder.label(WORDS_FILE), folder).words(entries_of(listed))
         path = folder.path(WORDS_FILE)
         yield Settings(allowances=(Allowance(Path(path), words=words),), word_lists=frozenset({path}))
 

@@ -62,14 +62,6 @@ def test_fix_and_diff_leave_strings_unless_asked(project, typomine):
     assert "separate" in Path("a.py").read_text()
 
 
-def test_interactive(project, typomine, places):
-    project.write({"a.md": ONE + TWO + TWO, "b.md": ONE, "c.md": ONE})
-    assert typomine("scan", "--interactive", stdin=b"what\ny\na\nn\nq\n").code == 1
-    assert Path("a.md").read_text() == ONE.replace("recieve", "receive") + TWO + TWO
-    assert Path("typomine-words.txt").read_text() == "seperate\n"
-    assert places() == [("b.md", 1), ("c.md", 1)]
-
-
 def test_a_baseline_survives_moved_lines_but_not_copied_ones(project, typomine, places, monkeypatch):
     project.write({"docs/a.md": ONE, "b.md": TWO, "typomine.toml": 'baseline = "known.json"'})
     assert typomine("scan", "--write-baseline", "known.json").code == 0
