@@ -78,6 +78,8 @@ def _result(checked: Checked) -> dict[str, Any]:
         "corrected": corrected(query, findings),
         "findings": [_finding(query, finding) for finding in findings],
     }
+    if not findings and (skip := query.skip):
+        result["skipped"] = skip.explanation
     if scores is not None:
         result["scores"] = [score._asdict() for score in scores]
     return result

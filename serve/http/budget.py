@@ -1,14 +1,15 @@
 """A bound on the processor time of one batch, since a text's length does not tell how much the model must read."""
 
+import inspect
 import math
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from typing import TYPE_CHECKING, Any, cast
+from functools import partial
+from typing import Any
 
-if TYPE_CHECKING:
-    from typomine.model.checker import Checker
+from typomine.model.checker import Checker
 
 _deadline = ContextVar("deadline", default=math.inf)
 
@@ -32,15 +33,14 @@ def check_budget() -> None:
         raise OverBudget
 
 
-class _Metered:
-    def __init__(self, runtime: object) -> None:
-        self._runtime = runtime
+def meter(checker: Checker) -> None:
+    """A thread cannot be stopped from outside, so the checker looks at the budget each time it runs a network."""
+    runtime = checker.detector.runtime
+    for name, method in inspect.getmembers(runtime, inspect.ismethod):
+        if not name.startswith("_"):
+            setattr(runtime, name, partial(_within_budget, method))
 
-    def __getattr__(self, name: str) -> Any:
-        check_budget()
-        return getattr(self._runtime, name)
 
-
-def meter(checker: "Checker") -> None:
-    """A thread cannot be stopped from outside, so the checker looks at the budget each time it turns to the network."""
-    checker.detector.runtime = cast(Any, _Metered(checker.detector.runtime))
+def _within_budget(method: Callable[..., Any], /, *arguments: Any, **named: Any) -> Any:
+    check_budget()
+    return method(*arguments, **named)

@@ -4,13 +4,13 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cache
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
+from typomine.model.checker import Checker, checked_text
 from typomine.model.findings import Document, Finding, WordScore
 from typomine.scan.allowances import AllowedWords, without_allowed
-
-if TYPE_CHECKING:
-    from typomine.model.checker import Checker
+from typomine.scan.results import Skip
+from typomine.spans.syntax.languages import is_checked
 
 BYTE_ORDER_MARK = "\ufeff"
 
@@ -32,6 +32,13 @@ class Query:
         """A scan never shows the checker a byte-order mark, so columns do not count it. Offsets do."""
         return Document(self.text.removeprefix(BYTE_ORDER_MARK), self.filename)
 
+    @property
+    def skip(self) -> Skip | None:
+        """Why the checker does not read it, so that no findings are not taken for a clean text."""
+        if not self.document.text or checked_text(self.document):
+            return None
+        return Skip.GENERATED if is_checked(self.filename) else Skip.DATA
+
 
 class Checked(NamedTuple):
     query: Query
@@ -39,7 +46,7 @@ class Checked(NamedTuple):
     scores: list[WordScore] | None
 
 
-def judge(checker: "Checker", queries: Sequence[Query]) -> list[Checked]:
+def judge(checker: Checker, queries: Sequence[Query]) -> list[Checked]:
     # One call at the lowest threshold would not do: a weak finding can displace a stronger one beside it.
     groups = defaultdict(list)
     for query in queries:

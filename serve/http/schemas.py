@@ -77,6 +77,7 @@ class Result(BaseModel):
     corrected: str = Field(description="The text with the changes that `typomine scan --fix` would make.")
     findings: list[Finding]
     scores: list[Score] = Field(default_factory=list, description="Only when asked for.")
+    skipped: str = Field("", description="Only if the text was not read, as data or generated code: the reason.")
 
 
 class Results(BaseModel):

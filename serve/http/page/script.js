@@ -91,6 +91,7 @@ async function check(signal) {
   };
   try {
     const answer = await correct(request, key.value.trim(), signal);
+    if (answer.skipped) throw new Failure(`This file is passed over, because ${answer.skipped}. Clear the file name to check it as prose.`, 422);
     if (!signal.aborted) show(answer);
   } catch (failure) {
     if (!(failure instanceof Failure)) throw failure;

@@ -146,6 +146,12 @@ def test_a_text_over_the_limit_is_said_to_be_unchecked(start, page):
     expect(page.locator("#findings li")).to_have_count(0)
 
 
+def test_a_file_that_is_passed_over_does_not_look_clean(opened):
+    opened.get_by_label("File name").fill("Cargo.lock")
+    paste(opened, "fine")
+    expect(opened.get_by_role("status")).to_contain_text("Not checked. This file is passed over, because")
+
+
 def test_a_slow_server_shows_as_checking(opened, checker):
     paste(opened, "fine")
     expect(opened.get_by_role("status")).to_have_text("No findings")
