@@ -12,6 +12,7 @@ from typomine.errors import TypomineError, needs_extra
 @click.command()
 @click.argument("sources", nargs=-1, required=True)
 @options.results_folder
+@options.clones
 @click.option("--silent", is_flag=True, help="Also read commits that do not mention typos.")
 @click.option(
     "--silent-limit",
@@ -24,7 +25,13 @@ from typomine.errors import TypomineError, needs_extra
 @options.workers
 @options.scheduler
 def harvest(
-    sources: tuple[str, ...], out: Path, silent: bool, silent_limit: int, workers: int | None, scheduler: str | None
+    sources: tuple[str, ...],
+    out: Path,
+    clones: Path | None,
+    silent: bool,
+    silent_limit: int,
+    workers: int | None,
+    scheduler: str | None,
 ) -> None:
     """Collect typo fixes and clean prose from git histories and patches.
 
@@ -36,9 +43,9 @@ def harvest(
     from typomine.repositories.sources import parse_sources
     from typomine.scan.reports.escaping import printable
 
-    listed = parse_sources(sources)
+    listed = parse_sources(sources, clones)
     with needs_extra("train"):
-        from typomine.data_pipeline.harvest import harvest_all
+        from typomine.data_pipeline.harvest import CARD_FILE, harvest_all, has_card
 
     console = Console(stderr=True, markup=False, emoji=False, highlight=False, soft_wrap=True)
     kinds: Counter[str] = Counter()
@@ -54,10 +61,13 @@ def harvest(
             continue
         kinds.update(report.kinds)
         dropped.update(report.dropped)
-        console.print(f"{source.name}: {report.pairs:,} pairs from {report.commits:,} commits")
+        state = f"at {report.revision[:10]}{' (unchanged, reused)' if report.reused else ''}"
+        console.print(printable(f"{source.name}: {report.pairs:,} pairs from {report.commits:,} commits, {state}"))
         for warning in report.warnings:
             console.print(printable(f"{source.name}: warning: {warning}"), style="yellow")
-    click.echo(f"{kinds.total():,} pairs in {out / 'pairs'}: {_tally(kinds)}")
+    if not has_card(out):
+        console.print(printable(f"warning: {out / CARD_FILE} is kept, so there is no dataset card"), style="yellow")
+    click.echo(printable(f"{kinds.total():,} pairs in {out / 'pairs'}: {_tally(kinds)}"))
     click.echo(f"Dropped: {_tally(dropped)}")
     if failures:
         raise TypomineError(f"{failures} of {len(listed)} sources failed; run the same command to try them again")

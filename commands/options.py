@@ -47,6 +47,7 @@ model_option = section("Model and speed")
 exclude = what_option(
     "--exclude", multiple=True, metavar="GLOB", help="Leave out these paths (.gitignore syntax); repeatable."
 )
+vendored = what_option("--vendored/--no-vendored", default=None, help="Check vendored and minified code.")
 isolated = what_option("--isolated", is_flag=True, help="Read no settings files.")
 min_confidence = what_option(
     "--min-confidence", type=click.FloatRange(0, 1), metavar="N", help="Lower finds more; higher is right more often."
@@ -60,6 +61,9 @@ model = model_option("--model", type=PATH, metavar="DIR", help="A model folder, 
 device = model_option("--device", default="cpu", metavar="DEVICE", show_default=True, help="cpu or cuda.")
 workers = model_option("--workers", type=POSITIVE, metavar="N", help="Processes; by default, one for each core.")
 scheduler = click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")
+clones = click.option(
+    "--clones", type=PATH, metavar="DIR", help="Read URLs from the clones in this folder, where held."
+)
 results_folder = click.option(
     "--out", type=PATH, required=True, metavar="DIR", help="The folder to write to. A rerun reuses what is current."
 )

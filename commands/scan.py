@@ -35,7 +35,7 @@ fixing_option = shared.section("Fixing")
 @what_option("--baseline", type=PATH, metavar="FILE", help="Only findings that are not recorded there.")
 @what_option("--no-baseline", is_flag=True, help="Also the findings that the settings' baseline hides.")
 @what_option("--hidden/--no-hidden", default=None, help="Check names that start with a dot.")
-@what_option("--vendored/--no-vendored", default=None, help="Check vendored and minified code.")
+@shared.vendored
 @what_option("--force-exclude", is_flag=True, help="Pass over a named file if a scan of its repository does.")
 @what_option("--stdin-filename", metavar="PATH", help="Read standard input as this file.")
 @what_option("--commit-message", is_flag=True, help="Read the one file given as a commit message.")

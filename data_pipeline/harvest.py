@@ -1,38 +1,52 @@
-"""The job that harvests one source into a folder, and the report that lets a rerun skip it."""
+"""The job that harvests one source: its pairs, its prose and its word counts."""
 
 import hashlib
-import json
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import asdict, dataclass, field, replace
-from functools import partial
+from contextlib import suppress
+from dataclasses import dataclass, field, fields
 from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.parquet as pq
 
 from typomine.data_pipeline.history.changes import Change
 from typomine.data_pipeline.history.commits import choose_commits, is_shallow, read_changes
 from typomine.data_pipeline.history.patches import read_patches
 from typomine.data_pipeline.mining.miner import mine
-from typomine.data_pipeline.pairs import FORMAT_VERSION, write_pairs
-from typomine.data_pipeline.snapshot import write_snapshot
+from typomine.data_pipeline.pairs import FORMAT_VERSION, METADATA, as_parquet, table_of
+from typomine.data_pipeline.snapshot import snapshot_tables
 from typomine.errors import TypomineError
 from typomine.repositories.clones import open_history
 from typomine.repositories.git import GitError
-from typomine.repositories.jobs import run_jobs
+from typomine.repositories.jobs.resuming import Finished, Product, ResumableRun, SourceJob, SourceRecord, write_result
+from typomine.repositories.jobs.versions import SourceVersion, history_version
 from typomine.repositories.sources import Source, read_text
-from typomine.repositories.writing import replacing_file
+
+PARTS = ("pairs", "text", "words")
+CARD_FILE = "README.md"
+_CARD = Path(__file__).with_name("card.md")
+_SHALLOW = "it is a shallow clone; `git fetch --unshallow` brings the rest of its history"
+_NO_PROSE = "its prose was not saved, because git cannot read all the files of its last commit"
 
 
 @dataclass(frozen=True, slots=True)
 class HarvestReport:
-    """What was read and what came of it. It is written last, so it also marks the source as done."""
+    """What was read and what came of it."""
 
     source: str
     revision: str  # the commit, or a patch's SHA-256
     silent: int  # how many commits that do not mention typos were allowed
     commits: int
-    kinds: dict[str, int] = field(default_factory=dict)
-    dropped: dict[str, int] = field(default_factory=dict)
-    warnings: list[str] = field(default_factory=list)
+    kinds: dict[str, int]
+    dropped: dict[str, int]
+    warnings: list[str]
+    reused: bool = field(default=False, compare=False)
+
+    @classmethod
+    def of(cls, record: SourceRecord, reused: bool = False) -> "HarvestReport":
+        return cls(**{each.name: record[each.name] for each in fields(cls) if each.compare}, reused=reused)
 
     @property
     def pairs(self) -> int:
@@ -42,93 +56,115 @@ class HarvestReport:
 def harvest_all(
     sources: list[Source], out: Path, *, silent: int = 0, workers: int | None = None, scheduler: str | None = None
 ) -> Iterator[tuple[Source, HarvestReport | Exception]]:
-    """Harvest each source, and yield its report or its error as it finishes."""
-    out = out.resolve()
-    try:
-        for folder in ("pairs", "reports"):
-            (out / folder).mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise TypomineError(f"cannot write to {out}: {error.strerror}") from error
-    named = [_named_apart(source, out) for source in sources]
-    return run_jobs(partial(harvest_source, out=out, silent=silent), named, workers=workers, scheduler=scheduler)
+    """Harvest each source that `out` lacks or holds in an older state, and yield its report or its error."""
+    return ((finished.source, _outcome(finished)) for finished in _run(out, silent).all(sources, workers, scheduler))
 
 
 def harvest_source(source: Source, out: Path, silent: int = 0) -> HarvestReport:
-    """Write a source's pairs, prose, word counts and report, unless `out` has them for the same revision."""
-    earlier = _read_report(source, out)
-    current = earlier if earlier and earlier.silent == silent and _has_pairs(earlier, source, out) else None
-    if source.is_url and current and current.revision.startswith(source.commit or ""):
-        return current
-    if not source.is_url and not Path(source.location).is_dir():
-        data = read_text(Path(source.location)).encode(errors="replace")  # Parquet cannot hold stray bytes
-        if not (changes := list(read_patches(data.decode()))):
-            raise TypomineError("it holds no patch that can be read")
-        start = HarvestReport(source.label, hashlib.sha256(data).hexdigest(), silent, len(changes))
-        return _mine_and_save(source, out, changes, Counter(), start)
-    with open_history(source) as (git_dir, head):
-        warnings = _snapshot(source, out, git_dir, head, stale=earlier is not None and earlier.revision != head)
-        if current and current.revision == head:
-            return current
-        if is_shallow(git_dir):
-            warnings.append("it is a shallow clone; `git fetch --unshallow` brings the rest of its history")
-        commits = choose_commits(git_dir, head, silent)
-        dropped: Counter[str] = Counter()
-        start = HarvestReport(source.label, head, silent, len(commits), warnings=warnings)
-        return _mine_and_save(source, out, read_changes(git_dir, commits, dropped), dropped, start)
-
-
-def _snapshot(source: Source, out: Path, git_dir: Path, head: str, *, stale: bool) -> list[str]:
-    """Write the prose and word counts unless they are there. A failure is a warning, as the pairs are still good."""
-    text, words = (out / folder / f"{source.name}.parquet" for folder in ("text", "words"))
-    if stale or not (text.exists() and words.exists()):
-        try:
-            write_snapshot(git_dir, head, text, words)
-        except GitError:
-            return ["its prose was not saved, because git cannot read all the files of its last commit"]
-    return []
-
-
-def _mine_and_save(
-    source: Source, out: Path, changes: Iterable[Change], dropped: Counter[str], start: HarvestReport
-) -> HarvestReport:
-    pairs = mine(changes, source.name, dropped)
-    losses = [f"{loss}s skipped: {dropped[loss]}" for loss in ("missing blob", "unreadable commit") if dropped[loss]]
-    kinds = Counter(pair.kind for pair in pairs)
-    report = replace(start, kinds=dict(kinds), dropped=dict(+dropped), warnings=start.warnings + losses)
-    file = out / "pairs" / f"{source.name}.parquet"
-    if pairs:
-        with replacing_file(file) as unfinished:
-            write_pairs(pairs, unfinished)
-    else:  # `datasets` cannot read a file without rows
-        file.unlink(missing_ok=True)
-    with replacing_file(out / "reports" / f"{source.name}.json") as unfinished:
-        unfinished.write(json.dumps({"format": FORMAT_VERSION, **asdict(report)}, indent=2).encode() + b"\n")
+    """The same for one source, in this process. A failure is raised."""
+    if isinstance(report := _outcome(_run(out, silent).one(source)), Exception):
+        raise report
     return report
 
 
-def _has_pairs(report: HarvestReport, source: Source, out: Path) -> bool:
-    return not report.pairs or (out / "pairs" / f"{source.name}.parquet").exists()
+def has_card(out: Path) -> bool:
+    """False if the folder's README is another file, which is then left as it is."""
+    return b"pairs/*.parquet" in (out / CARD_FILE).read_bytes()
 
 
-def _named_apart(source: Source, out: Path) -> Source:
-    """An earlier run may have given this name to another source, whose files must not be overwritten."""
-    earlier = _read_report(source, out)
-    if earlier is not None and earlier.source == source.label:
-        return source
-    longer = source.with_longer_name()
-    return longer if earlier is not None or _read_report(longer, out) else source
+def _run(out: Path, silent: int) -> ResumableRun:
+    run = ResumableRun(HarvestJob(silent), out)
+    (out / "pairs").mkdir(exist_ok=True)
+    if not (out / CARD_FILE).exists():  # people add to a card, so it is never rewritten
+        write_result(out / CARD_FILE, _CARD.read_bytes())
+    return run
 
 
-def _read_report(source: Source, out: Path) -> HarvestReport | None:
-    file = out / "reports" / f"{source.name}.json"
-    try:
-        fields = dict(json.loads(file.read_bytes()))
-        if (version := fields.pop("format", None)) != FORMAT_VERSION:
-            raise TypomineError(
-                f"{file} has format {version}, and this typomine writes {FORMAT_VERSION}; use a new folder"
+def _outcome(finished: Finished) -> HarvestReport | Exception:
+    _, record, reused = finished
+    return record if isinstance(record, Exception) else HarvestReport.of(record, reused)
+
+
+@dataclass(frozen=True)
+class HarvestJob(SourceJob):
+    records = "reports"
+    format_version = FORMAT_VERSION
+    keeps_outdated = True  # a lost connection must not cost hours of work
+
+    silent: int
+
+    @property
+    def options(self) -> dict[str, Any]:
+        return {"silent": self.silent}
+
+    def files_for(self, name: str) -> list[str]:
+        return [f"{part}/{name}.parquet" for part in PARTS]
+
+    def version(self, source: Source) -> SourceVersion:
+        return SourceVersion(_read_patch(source)[1]) if _is_patch(source) else history_version(source)
+
+    def run(self, source: Source) -> Product:
+        dropped: Counter[str] = Counter()
+        if _is_patch(source):
+            text, digest = _read_patch(source)
+            if not (changes := list(read_patches(text))):
+                raise TypomineError("it holds no patch that can be read")
+            return _mined(source, digest, changes, len(changes), dropped, {}, [])
+        with open_history(source) as (git_dir, head):
+            warnings = [_SHALLOW] if is_shallow(git_dir) else []
+            try:
+                tables, lacking = snapshot_tables(git_dir, head)
+                warnings += [f"files of its last commit that the clone lacks: {lacking}"] if lacking else []
+            except GitError:  # the pairs are still good
+                tables, warnings = {}, [*warnings, _NO_PROSE]
+            commits = choose_commits(git_dir, head, self.silent)
+            return _mined(
+                source, head, read_changes(git_dir, commits, dropped), len(commits), dropped, tables, warnings
             )
-        return HarvestReport(**fields)
-    except FileNotFoundError:
-        return None
-    except (OSError, ValueError, TypeError) as error:
-        raise TypomineError(f"{file} is damaged ({error}); delete it to harvest that source again") from error
+
+    def recognises(self, file: Path) -> bool:
+        with suppress(OSError, pa.ArrowException):
+            return bool(METADATA.items() <= (pq.read_schema(file).metadata or {}).items())
+        return False
+
+    def is_whole(self, out: Path, name: str, record: SourceRecord) -> bool:
+        with suppress(OSError, pa.ArrowException, KeyError, TypeError, AttributeError):
+            report = HarvestReport.of(record)
+            pairs, *prose = (out / file for file in self.files_for(name))
+            if Path(report.source).is_file():  # a patch has none
+                prose = []
+            for file in prose:
+                pq.read_table(file)
+            rows = pq.read_table(pairs).num_rows if pairs.exists() else 0
+            # Such a record cannot tell whether a shallow clone has been deepened since.
+            return isinstance(report.revision, str) and rows == report.pairs and _SHALLOW not in report.warnings
+        return False
+
+
+def _is_patch(source: Source) -> bool:
+    return not source.is_url and not Path(source.location).is_dir()
+
+
+def _read_patch(source: Source) -> tuple[str, str]:
+    """Its text and its digest."""
+    data = read_text(Path(source.location)).encode(errors="replace")  # Parquet cannot hold stray bytes
+    return data.decode(), hashlib.sha256(data).hexdigest()
+
+
+def _mined(
+    source: Source,
+    revision: str,
+    changes: Iterable[Change],
+    commits: int,
+    dropped: Counter[str],
+    tables: dict[str, pa.Table],
+    warnings: list[str],
+) -> Product:
+    pairs = mine(changes, source.name, dropped)
+    losses = [f"{loss}s skipped: {dropped[loss]}" for loss in ("missing blob", "unreadable commit") if dropped[loss]]
+    # `datasets` cannot read a file of pairs without rows.
+    tables = tables | ({"pairs": table_of(pairs)} if pairs else {})
+    files = {f"{part}/{source.name}.parquet": as_parquet(table) for part, table in tables.items()}
+    kinds = dict(Counter(pair.kind for pair in pairs))
+    details = {"commits": commits, "kinds": kinds, "dropped": dict(+dropped), "warnings": warnings + losses}
+    return Product(revision, files, details, final=not (warnings or losses))

@@ -1,7 +1,6 @@
 """The harvested record, and its Parquet file."""
 
 from dataclasses import dataclass, fields
-from typing import BinaryIO
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -31,6 +30,12 @@ _TYPES: dict[object, pa.DataType] = {str: pa.string(), int: pa.int32(), bool: pa
 SCHEMA = pa.schema([(field.name, _TYPES[field.type]) for field in fields(Pair)], metadata=METADATA)
 
 
-def write_pairs(pairs: list[Pair], file: BinaryIO) -> None:
-    columns = {name: [getattr(pair, name) for pair in pairs] for name in SCHEMA.names}
-    pq.write_table(pa.table(columns, schema=SCHEMA), file, compression="zstd")
+def table_of(pairs: list[Pair]) -> pa.Table:
+    return pa.table({name: [getattr(pair, name) for pair in pairs] for name in SCHEMA.names}, schema=SCHEMA)
+
+
+def as_parquet(table: pa.Table) -> bytes:
+    """The content of one file of a harvest."""
+    file = pa.BufferOutputStream()
+    pq.write_table(table.replace_schema_metadata(METADATA), file, compression="zstd")
+    return bytes(file.getvalue())

@@ -4,16 +4,12 @@ import re
 from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.parquet as pq
 
 from typomine.data_pipeline.dictionary import levels
-from typomine.data_pipeline.pairs import METADATA
 from typomine.repositories.git import files_of, read_blobs
-from typomine.repositories.writing import replacing_file
 from typomine.spans.arrays import Keys, distinct, find
 from typomine.spans.decoding import decode
 from typomine.spans.kinds import Span
@@ -30,10 +26,9 @@ EVERYDAY = 35  # the dictionary size whose words need no example
 STRAY_BYTE = re.compile("[\ud800-\udfff]")
 
 
-def _batches(git_dir: Path, commit: str) -> Iterator[list[tuple[str, str]]]:
-    """The paths and texts of a commit's files. Blobs that the clone lacks are left out."""
-    held = [(path.decode(errors="replace"), blob) for path, blob in files_of(git_dir, commit).items() if blob]
-    for batch in read_blobs(git_dir, [(path, blob) for path, blob in held if is_checked(path)]):
+def _texts(git_dir: Path, blobs: list[tuple[str, str]]) -> Iterator[list[tuple[str, str]]]:
+    """The paths and texts of these files, in batches."""
+    for batch in read_blobs(git_dir, blobs):
         files = []
         for path, content in batch:
             if len(content) <= LARGEST_FILE and (decoded := decode(content)):
@@ -51,20 +46,18 @@ def _everyday_keys() -> Keys:
     return np.sort(keys_of(spell(word for word, level in levels().items() if level <= EVERYDAY)))
 
 
-def _save(columns: dict[str, Any], target: Path) -> None:
-    with replacing_file(target) as unfinished:
-        pq.write_table(pa.table(columns).replace_schema_metadata(METADATA), unfinished, compression="zstd")
-
-
-def write_snapshot(git_dir: Path, commit: str, text_file: Path, words_file: Path) -> int:
-    """Write the distinct paragraphs and the word counts of a commit, and return how many words of prose it has.
+def snapshot_tables(git_dir: Path, commit: str) -> tuple[dict[str, pa.Table], int]:
+    """A commit's distinct paragraphs as `text` and word counts as `words`, and how many of its files the clone lacks.
 
     The text also holds the first line of code that uses each uncommon word, as an example of what not to report.
     """
     paragraphs: dict[str, tuple[str, str]] = {}
     usages: list[Usage] = []
     seen: set[int] = set()
-    for files in _batches(git_dir, commit):
+    listed = ((path.decode(errors="replace"), blob) for path, blob in files_of(git_dir, commit).items())
+    wanted = [(path, blob) for path, blob in listed if is_checked(path)]
+    held = [(path, blob) for path, blob in wanted if blob]
+    for files in _texts(git_dir, held):
         layouts = [Layout(text, path) for path, text in files]
         for (path, text), layout in zip(files, layouts, strict=True):
             for start, end, span in layout.paragraphs():
@@ -86,11 +79,11 @@ def write_snapshot(git_dir: Path, commit: str, text_file: Path, words_file: Path
 
     usage = merge(usages)
     counts = {count.name.lower(): usage.counts[:, count] for count in Count}
-    _save({"word": pa.array(usage.spellings.tolist(), pa.binary()), **counts}, words_file)
+    word_table = pa.table({"word": pa.array(usage.spellings.tolist(), pa.binary()), **counts})
     columns = {
         "text": list(paragraphs),
         "span": [span for span, _ in paragraphs.values()],
         "path": [path for _, path in paragraphs.values()],
     }
-    _save({name: pa.array(values, pa.string()) for name, values in columns.items()}, text_file)
-    return sum(len(text.split()) for text, (span, _) in paragraphs.items() if span in ("comment", "doc"))
+    text_table = pa.table({name: pa.array(values, pa.string()) for name, values in columns.items()})
+    return {"text": text_table, "words": word_table}, len(wanted) - len(held)

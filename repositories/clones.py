@@ -60,8 +60,6 @@ def is_read_in_place(source: Source) -> bool:
 @contextmanager
 def open_tree(source: Source) -> Iterator[Checkout]:
     """A folder with the source's files: itself, or a temporary checkout of a URL, a bare clone or a pinned commit."""
-    if source.path and not source.path.is_dir():
-        raise TypomineError(f"{source.path} is not a folder")
     if is_read_in_place(source):
         yield Checkout(Path(source.location), head_of(source), [])
         return

@@ -41,6 +41,11 @@ class Source:
         """The location without a password or token, to show and to store."""
         return re.sub(r"(?<=://)[^/]*@", "", self.location) if self.is_url else self.location
 
+    @property
+    def aliases(self) -> tuple[str, ...]:
+        """The labels under which an earlier run may have read it."""
+        return (self.label, self.clone) if self.clone else (self.label,)
+
     def with_longer_name(self) -> "Source":
         """The same source, named apart from others of its name."""
         digest = hashlib.sha256(os.fsencode(f"{self.label}@{self.commit}")).hexdigest()

@@ -1,27 +1,27 @@
-"""Scanning many repositories into one folder of results, which a rerun completes."""
+"""The job that scans one repository of a batch."""
 
-import json
 import os
-from collections.abc import Iterator
+from collections import Counter
 from dataclasses import asdict, dataclass, field, replace
-from functools import partial
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from typomine.errors import TypomineError
-from typomine.repositories.clones import open_tree
-from typomine.repositories.files import reason
-from typomine.repositories.jobs import run_jobs
+from typomine.repositories.clones import Checkout, is_read_in_place, open_tree
+from typomine.repositories.jobs.resuming import Finished, Product, SourceJob
+from typomine.repositories.jobs.versions import SourceVersion, folder_version, history_version
 from typomine.repositories.sources import Source
-from typomine.repositories.writing import write_atomically
+from typomine.scan.fixing.rewriting import choose_safe, correct
+from typomine.scan.incremental.cache import version_of
 from typomine.scan.options import ScanOptions
+from typomine.scan.reports.diff import render_diff
 from typomine.scan.reports.formats import Format, render
-from typomine.scan.results import Report
+from typomine.scan.results import Problem, Report
 from typomine.scan.scanning import scan_paths
 
-VERSION = 1
-SUMMARY = "summary.json"
 _SUFFIXES = {Format.JSON: ".jsonl", Format.SARIF: ".sarif", Format.HTML: ".html"}
+_CODE = ("spans", "repositories", "model", "scan")
 
 
 @dataclass(frozen=True)
@@ -32,110 +32,128 @@ class Outcome:
     source: str
     commit: str | None
     result: str | None = None  # the file with its findings, from the output folder
+    patch: str | None = None  # the same for its safe fixes
     files: int = 0
     findings: int = 0
+    kinds: dict[str, int] = field(default_factory=dict)
+    fixable: int = 0  # the findings that `--fix` would apply
+    unreadable: int = 0  # files for which a scan exits with 2
+    lacking: int = 0  # files that would be checked if the clone had their content
+    passed_over: dict[str, int] = field(default_factory=dict)  # paths left out on purpose, by reason
     notes: list[str] = field(default_factory=list)  # files not checked, and settings not used
     error: str | None = None
+    reused: bool = False
+
+    @classmethod
+    def of(cls, finished: Finished) -> "Outcome":
+        source, record, reused = finished
+        if isinstance(record, Exception):
+            return cls(source.name, source.label, source.commit, error=str(record) or repr(record))
+        return cls(**record["outcome"] | {"reused": reused})
+
+    @property
+    def not_checked(self) -> int:
+        return self.unreadable + self.lacking
 
 
-class BatchScan:
-    """Workers send their results back, so a cluster needs no shared folder. A record in `done/` is written last."""
+class BatchJob(SourceJob):
+    """Its results name no path of the worker, so they are the same wherever it ran."""
 
-    def __init__(self, out: Path, options: ScanOptions, format: Format) -> None:
-        self._out = out
-        self._format = format
+    records = "done"
+    format_version = 1
+    keeps_outdated = False
+
+    def __init__(self, out: Path, options: ScanOptions, format: Format, patches: bool = False) -> None:
+        self.out, self.format, self._patches = out.resolve(), format, patches
         # Repositories run side by side, and most are temporary clones that a cache would never see again.
-        engine = replace(options.engine, workers=1, cache=False)
-        self._options = replace(options, engine=engine, outputs=[out.resolve()])
-        self._asked = {
-            "format": format.value,
+        self._scan = replace(options, engine=replace(options.engine, workers=1, cache=False), outputs=[self.out])
+
+    @property
+    def asked(self) -> dict[str, Any]:
+        engine = self._scan.engine
+        return {
+            "format": self.format.value,
+            "patches": self._patches,
             "model": engine.model and str(engine.model),
-            "depth": engine.depth,
+            "device": engine.device,
+            "depth": engine.depth.value,
             "min_confidence": engine.min_confidence,
-            "exclude": list(options.exclude),
-            "isolated": options.isolated,
+            "exclude": list(self._scan.exclude),
+            "vendored": self._scan.vendored,
+            "isolated": self._scan.isolated,
         }
 
-    def run(self, sources: list[Source], workers: int | None, scheduler: str | None) -> Iterator[Outcome]:
-        """Each repository's outcome: first those that an earlier run finished, then the rest as they finish."""
-        try:
-            for folder in ("results", "done"):
-                (self._out / folder).mkdir(parents=True, exist_ok=True)
-        except OSError as error:
-            raise TypomineError(f"cannot write to {self._out}: {reason(error)}") from error
-        waiting = []
-        for source in map(self._named_apart, sources):
-            record = self._record(source)
-            if record and record["options"] == self._asked and (self._out / record["outcome"].result).is_file():
-                yield record["outcome"]
-            else:
-                waiting.append(source)
-        job = partial(scan_repository, options=self._options, format=self._format)
-        for source, done in run_jobs(job, waiting, workers=workers, scheduler=scheduler) if waiting else ():
-            if isinstance(done, Exception):
-                yield Outcome(source.name, source.label, source.commit, error=str(done) or repr(done))
-            else:
-                yield self._store(*done)
+    @cached_property
+    def options(self) -> dict[str, Any]:
+        """A retrained model or another release of typomine gives other results."""
+        return {"options": self.asked, "checker": version_of(self._scan.engine.model, _CODE)}
 
-    def write_summary(self, outcomes: list[Outcome]) -> None:
-        summary = {
-            "findings": sum(outcome.findings for outcome in outcomes),
-            "failed": sum(outcome.error is not None for outcome in outcomes),
-            "repositories": [asdict(outcome) for outcome in sorted(outcomes, key=lambda outcome: outcome.name)],
-        }
-        self._write_record(SUMMARY, summary)
+    def files_for(self, name: str) -> list[str]:
+        return [f"results/{name}{_SUFFIXES.get(self.format, '.txt')}", *[f"patches/{name}.patch"] * self._patches]
 
-    def _named_apart(self, source: Source) -> Source:
-        """An earlier run may have given this name to another repository."""
-        record = self._record(source)
-        taken = record and (record["outcome"].source, record["outcome"].commit) != (source.label, source.commit)
-        return source.with_longer_name() if taken else source
+    def version(self, source: Source) -> SourceVersion:
+        if source.path and not source.path.is_dir():
+            raise TypomineError(f"{source.path} is not a folder")
+        return folder_version(source, self.out) if is_read_in_place(source) else history_version(source)
 
-    def _record(self, source: Source) -> dict[str, Any] | None:
-        """What an earlier run noted. A damaged record is as none, and the repository is scanned again."""
-        path = self._out / "done" / f"{source.name}.json"
-        try:
-            record = json.loads(path.read_bytes())
-            if record["version"] != VERSION:
-                raise TypomineError(f"{path} has format version {record['version']}; this typomine reads {VERSION}")
-            outcome = Outcome(**record["outcome"])
-            return {"options": record["options"], "outcome": outcome} if isinstance(outcome.result, str) else None
-        except (OSError, ValueError, KeyError, TypeError):
-            return None
-
-    def _store(self, outcome: Outcome, content: bytes) -> Outcome:
-        outcome = replace(outcome, result=f"results/{outcome.name}{_SUFFIXES.get(self._format, '.txt')}")
-        record = f"done/{outcome.name}.json"
-        (self._out / record).unlink(missing_ok=True)  # it must never vouch for a result made with other options
-        self._write(str(outcome.result), content)
-        self._write_record(record, {"outcome": asdict(outcome)})
-        return outcome
-
-    def _write_record(self, name: str, content: dict[str, Any]) -> None:
-        self._write(
-            name, (json.dumps({"version": VERSION, "options": self._asked} | content, indent=1) + "\n").encode()
+    def run(self, source: Source) -> Product:
+        with open_tree(source) as checkout:
+            top = checkout.folder.resolve()
+            prefix = os.path.join(top, "")  # noqa: PTH118 (Path drops the final separator)
+            try:
+                report = scan_paths([str(top)], replace(self._scan, top=top, all_tracked=not is_read_in_place(source)))
+            except TypomineError as error:
+                raise TypomineError(str(error).replace(prefix, "")) from None
+            fixable, patch = _safe_fixes(report, top)
+        unreadable = len({problem.path for problem in report.problems})
+        lacking = _note_lacking(report, checkout, top)
+        report = _from_root(report, prefix, source.name)
+        result, *patch_file = self.files_for(source.name)
+        files = {result: b"".join(render(report, self.format))} | {name: patch for name in patch_file if patch}
+        outcome = Outcome(
+            source.name,
+            source.label,
+            checkout.commit,
+            result,
+            patch_file[0] if patch_file and patch else None,
+            files=len(report.checked),
+            findings=len(report.excerpts),
+            kinds=dict(Counter(excerpt.finding.kind for excerpt in report.excerpts)),
+            fixable=fixable,
+            unreadable=unreadable,
+            lacking=lacking,
+            passed_over=dict(Counter(str(reason) for _, reason in report.skipped).most_common()),
+            notes=[*(f"{path}: {message}" for path, message in report.problems), *report.warnings],
         )
+        final = not (is_read_in_place(source) or checkout.lacking)
+        return Product(checkout.commit or "", files, {"outcome": asdict(outcome)}, final)
 
-    def _write(self, name: str, content: bytes) -> None:
+
+def _safe_fixes(report: Report, top: Path) -> tuple[int, bytes]:
+    """How many findings `--fix` would apply, and those as a patch. Git cannot patch UTF-16, which is left out."""
+    fixable, lines = 0, []
+    for file in report.files:
         try:
-            write_atomically(self._out / name, content)
+            correction = correct(file, choose_safe)
         except TypomineError as error:
-            raise TypomineError(f"cannot write {self._out / name}: {error}") from error
+            report.warnings.append(f"{file.path}: not fixable: {error}")
+            continue
+        fixable += len(correction.applied)
+        if b"\0" not in correction.before:
+            lines += render_diff(Path(file.absolute).relative_to(top).as_posix(), correction)
+    return fixable, b"".join(lines)
 
 
-def scan_repository(source: Source, options: ScanOptions, format: Format) -> tuple[Outcome, bytes]:
-    """The job that runs in a worker. Its result names no path of that worker, so it is the same wherever it ran."""
-    with open_tree(source) as (tree, _, _):
-        top = tree.resolve()
-        prefix = os.path.join(top, "")  # noqa: PTH118 (Path drops the final separator)
-        try:
-            report = scan_paths([str(top)], replace(options, top=top, all_tracked=tree != Path(source.location)))
-        except TypomineError as error:
-            raise TypomineError(str(error).replace(prefix, "")) from None
-    report = _from_root(report, prefix, source.name)
-    notes = [*(f"{path}: {message}" for path, message in report.problems), *report.warnings]
-    outcome = Outcome(source.name, source.label, source.commit, None, len(report.checked), len(report.excerpts), notes)
-    return outcome, b"".join(render(report, format))
+def _note_lacking(report: Report, checkout: Checkout, top: Path) -> int:
+    """The scan took the files that the clone lacks for empty ones. Returns how many of them it would have checked."""
+    lacking = {(top / path).as_posix() for path in checkout.lacking}.intersection(report.checked)
+    report.checked = [path for path in report.checked if path not in lacking]
+    if lacking and not report.checked:
+        raise TypomineError("the clone lacks the content of every file; fetch it, or name the URL")
+    report.problems += (Problem(path, "not checked: the clone lacks its content") for path in sorted(lacking))
+    if others := len(checkout.lacking) - len(lacking):
+        report.warnings.append(f"files of settings, data or other passed-over kinds that the clone lacks: {others}")
+    return len(lacking)
 
 
 def _from_root(report: Report, prefix: str, name: str) -> Report:
@@ -149,5 +167,6 @@ def _from_root(report: Report, prefix: str, name: str) -> Report:
         project=Path("/", name),
         files=files,
         problems=[problem._replace(path=problem.path.removeprefix(prefix)) for problem in report.problems],
+        skipped=[skipped._replace(path=skipped.path.removeprefix(prefix)) for skipped in report.skipped],
         warnings=[warning.replace(prefix, "") for warning in report.warnings],
     )

@@ -6,14 +6,14 @@ from enum import StrEnum
 from pathlib import Path
 from typing import Protocol
 
-from typomine.model.checker import checked_text
-from typomine.model.findings import Depth, Document, Finding
+from typomine.model.findings import Depth, Finding
 from typomine.repositories.files import read_text
-from typomine.scan.incremental.engine import EngineOptions, check_files
-from typomine.scan.settings.patterns import RegexQuota
+from typomine.scan.incremental.engine import EngineOptions
+from typomine.scan.options import ScanOptions
+from typomine.scan.scanning import scan_paths
 from typomine.scan.settings.rules import Settings
-from typomine.scan.walk import Target, Walker
 from typomine.spans.kinds import Span
+from typomine.spans.positions import with_plain_line_ends
 from typomine.spans.skips import is_skipped
 from typomine.spans.syntax.layout import Layout
 
@@ -46,28 +46,25 @@ class KnownMistake(Protocol):
 def lost_at(folder: Path, missed: Sequence[KnownMistake], engine: EngineOptions) -> list[Step]:
     """For each mistake that an isolated scan of the folder did not report, the step that lost it."""
     folder = folder.resolve()
-    walker = Walker(Settings(), RegexQuota(), isolated=True)
-    targets = {target.path: target for target in walker.targets([str(folder)])}
-    results = check_files(list(targets), replace(engine, min_confidence=0, cache=False))
-    judged = {result.path: result.findings for result in results}
-    unread = {result.path for result in results if result.problem}
-    steps = []
-    for mistake in missed:
-        if (path := (folder / mistake.path).as_posix()) in targets and path not in unread:
-            steps.append(_step(mistake, targets[path], judged.get(path, []), engine.depth))
-        else:
-            steps.append(Step.FILE)
-    return steps
+    report = scan_paths([str(folder)], ScanOptions(replace(engine, min_confidence=0, cache=False), isolated=True))
+    checked, judged = set(report.checked), {file.absolute: file.findings for file in report.files}
+    paths = ((folder / mistake.path).as_posix() for mistake in missed)
+    return [
+        _step(mistake, path, judged.get(path, []), engine.depth) if path in checked else Step.FILE
+        for mistake, path in zip(missed, paths, strict=True)
+    ]
 
 
-def _step(mistake: KnownMistake, target: Target, judged: list[Finding], depth: Depth) -> Step:
-    content = read_text(target.path)
-    if not (text := checked_text(Document(content, target.path))):
-        return Step.FILE
-    if near := [finding for finding in judged if _touches(finding, mistake)]:
-        return Step.THRESHOLD if target.settings.keep(Path(target.path).name, content, near) else Step.SETTINGS
+def _step(mistake: KnownMistake, path: str, judged: list[Finding], depth: Depth) -> Step:
+    if any(_touches(finding, mistake) for finding in judged):
+        return Step.THRESHOLD
+    text = with_plain_line_ends(read_text(path))
     start = len(text) - len(text.split("\n", mistake.line - 1)[-1]) + mistake.column - 1
-    layout = Layout(text, target.path)
+    word = mistake.wrong or text[start : start + 1]
+    probe = Finding(path, mistake.line, mistake.column, start, word, ("",), 1, mistake.kind, "doc", False, False)
+    if not Settings().keep(Path(path).name, text, [probe]):
+        return Step.SETTINGS
+    layout = Layout(text, path)
     span = layout.region_at(start).span
     if span is Span.DATA or (mistake.wrong and is_skipped(text, start, start + len(mistake.wrong), span)):
         return Step.SPAN

@@ -10,10 +10,10 @@ from typomine.data_pipeline.mining.miner import mine
 
 
 class Repository:
-    def __init__(self, path):
+    def __init__(self, path, *options):
         self.path = path
         path.mkdir(parents=True)
-        self.git("init", "-q", "-b", "main")
+        self.git("init", "-q", "-b", "main", *options)
 
     def git(self, *arguments):
         identity = ["-c", "user.name=Test", "-c", "user.email=test@example.com"]
@@ -38,7 +38,7 @@ class Repository:
 
 @pytest.fixture
 def make_repository(tmp_path):
-    return lambda name: Repository(tmp_path / name)
+    return lambda name, *options: Repository(tmp_path / name, *options)
 
 
 @pytest.fixture

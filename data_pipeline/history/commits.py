@@ -1,7 +1,7 @@
 """A repository's commits as changes.
 
 Git chooses the commits and writes all their diffs as one stream, since a process for each would cost more than
-all the rest. PyDriller reads the messages, and the files in which a fix was found.
+all the rest. PyDriller opens the commits, and reads the files in which a fix was found.
 """
 
 import os
@@ -12,41 +12,23 @@ from contextlib import closing
 from functools import partial
 from pathlib import Path
 
-import git
-import pydriller
-
 from typomine.data_pipeline.history.changes import Change, FileChange, tidy
 from typomine.data_pipeline.history.messages import KEYWORDS, mentions_typos, promise, reverted_commits
+from typomine.data_pipeline.history.objects import SMALL_CACHE, Objects, open_objects
 from typomine.repositories.diffs import parse_diff
-from typomine.repositories.git import OFFLINE, GitError, held_objects, run_git, stream_git
+from typomine.repositories.git import OBJECT_NAME, GitError, held_objects, run_git, stream_git
 
 _LARGEST_SILENT_DIFF = 60_000  # bytes; larger ones take most of the time and hold few fixes
-_COMMIT_LINE = re.compile(rb"\n([0-9a-f]{40})(?=\n)")
-_COMMIT_LINE_BYTES = 42
+_COMMIT_LINE = re.compile(rf"\n({OBJECT_NAME})(?=\n)".encode())
+_COMMIT_LINE_BYTES = 66  # at most
 _OLD_BLOB = re.compile(r"^index ([0-9a-f]+)\.\.[0-9a-f]+(?: 100\d+)?$", re.MULTILINE)
-# Chosen commits lie far apart, so git's usual 96 MB of cached objects cost more to fill than they save.
-_SMALL_CACHE = "core.deltaBaseCacheLimit=16m"
 # Git treats a file above the threshold as binary. No program named in the repository's config is run.
 _DIFF = (
-    *("-c", _SMALL_CACHE, "-c", "core.bigFileThreshold=1m", "-c", "diff.suppressBlankEmpty=false"),
+    *("-c", SMALL_CACHE, "-c", "core.bigFileThreshold=1m", "-c", "diff.suppressBlankEmpty=false"),
     *("diff-tree", "--stdin", "--always", "-r"),
     *("--diff-filter=M", "--no-renames", "--no-ext-diff", "--no-textconv", "--ignore-submodules"),
 )
 _PATCH = ("--patch", "--unified=1", "--full-index")
-
-
-class _ReadOnlyGit(pydriller.Git):  # type: ignore[misc]
-    """PyDriller's own way of opening a repository writes to its config."""
-
-    def _open_repository(self) -> None:
-        self._repo = git.Repo(self.path, expand_vars=False)
-        self._repo.git.update_environment(GIT_DIR=str(self.path), **OFFLINE)
-        self._repo.git._working_dir = str(self.path)
-        self._repo.git.set_persistent_git_options(c=_SMALL_CACHE)
-
-    def get_commit(self, commit_id: str) -> pydriller.Commit:
-        """By its full hash. PyDriller's own look-up first asks a second git process what the name stands for."""
-        return self.get_commit_from_gitpython(git.Commit(self.repo, bytes.fromhex(commit_id)))
 
 
 def choose_commits(git_dir: Path, head: str, silent: int) -> list[str]:
@@ -73,24 +55,21 @@ def is_shallow(git_dir: Path) -> bool:
 
 
 def read_changes(git_dir: Path, commits: list[str], dropped: Counter[str]) -> Iterator[Change]:
-    reader = _ReadOnlyGit(str(git_dir))
-    with closing(reader.repo):
+    with closing(open_objects(git_dir)) as objects:
         for commit, diff in _diffs(git_dir, commits, dropped):
-            message, files = reader.get_commit(commit).msg, []
+            message, files = objects.message(commit), []
             if len(diff) > _LARGEST_SILENT_DIFF and not mentions_typos(message):
                 dropped["silent commit too large"] += 1
                 yield Change(commit, message, [])
                 continue
             for file in parse_diff(tidy(diff.decode(errors="replace")) + "\n"):
                 if blob := _OLD_BLOB.search(file.header.rpartition("diff --git ")[2]):
-                    files.append(FileChange.of(file, partial(_read, reader.repo, blob[1])))
+                    files.append(FileChange.of(file, partial(_read, objects, blob[1])))
             yield Change(commit, message, files)
 
 
-def _read(repo: git.Repo, blob: str) -> str:
-    # Without paths, GitPython does not search the submodules for each file.
-    diff = git.Diff(repo, None, None, blob, None, None, None, False, False, False, None, None, None, "M", None)
-    return tidy((pydriller.ModifiedFile(diff).content_before or b"").decode(errors="replace"))
+def _read(objects: Objects, blob: str) -> str:
+    return tidy(objects.content(blob).decode(errors="replace"))
 
 
 def _diffs(git_dir: Path, commits: list[str], dropped: Counter[str]) -> Iterator[tuple[str, bytes]]:

@@ -3,6 +3,8 @@
 import re
 from functools import lru_cache
 
+from typomine.repositories.git import OBJECT_NAME
+
 # Git looks for these literals, which is twice as fast as for a pattern; the patterns then decide.
 KEYWORDS = ("typo", "typpo", "tpyo", "spell", "gramm", "proof", "d word", "e word", "This reverts commit")
 
@@ -10,7 +12,7 @@ _TYPOS = re.compile(
     r"(?<![a-z])(typp?o|tpyo)s?(?![a-z])|spell|(?<![a-z])gramm[ae]|proof-?read|(doubled?|duplicated?|repeated) word",
     re.IGNORECASE,
 )
-_REVERTS = re.compile("This reverts commit ([0-9a-f]{40})")
+_REVERTS = re.compile(f"This reverts commit ({OBJECT_NAME})")
 _WORDING = re.compile(
     r"wording|english|copy-?edit|sentence|comment|readme|man ?page"
     r"|\b(java|r)?doc(s|strings?|umentation)?\b|\.(md|rst)\b",

@@ -8,11 +8,12 @@ from collections.abc import Iterator
 from typomine.data_pipeline.history.changes import Change, FileChange, tidy
 from typomine.data_pipeline.history.collapsed import read_collapsed
 from typomine.repositories.diffs import HUNK_HEADER, parse_diff
+from typomine.repositories.git import OBJECT_NAME
 
-_NEXT_CHANGE = re.compile(r"^(?=From \S+ +\w{3} \w{3} +\d|commit [0-9a-f]{40}\b)", re.MULTILINE)
-_COMMIT = re.compile(r"^(?:From|commit)\W+([0-9a-f]{40})\b", re.MULTILINE)
+_NEXT_CHANGE = re.compile(rf"^(?=From \S+ +\w{{3}} \w{{3}} +\d|commit {OBJECT_NAME}\b)", re.MULTILINE)
+_COMMIT = re.compile(rf"^(?:From|commit)\W+({OBJECT_NAME})\b", re.MULTILINE)
 _END_OF_MESSAGE = re.compile(r"(?<!\S)(?:---\s|diff --git |@@ -\d)")
-_LOG_HEADER = re.compile(r"^(?:commit [0-9a-f]{40}|Merge:|Author:|Date:).*", re.MULTILINE)
+_LOG_HEADER = re.compile(rf"^(?:commit {OBJECT_NAME}|Merge:|Author:|Date:).*", re.MULTILINE)
 
 
 def read_patches(text: str) -> Iterator[Change]:

@@ -58,11 +58,11 @@ class Entry:
             _prune(folder)
 
 
-def version_of(model: Path | None) -> str:
+def version_of(model: Path | None, packages: tuple[str, ...] = _CODE) -> str:
     """Changes with anything but the files that a finding depends on: the model, this code and its libraries."""
     libraries = [getattr(sys.modules.get(name), "__version__", None) for name in _LIBRARIES]
     digest = xxh3_128(repr([sys.version, libraries]).encode())
-    code = (Path(top, name) for part in _CODE for top, _, names in os.walk(_PACKAGE / part) for name in names)
+    code = (Path(top, name) for part in packages for top, _, names in os.walk(_PACKAGE / part) for name in names)
     for path in sorted([*(model or SHIPPED).iterdir(), *(path for path in code if path.suffix == ".py")], key=str):
         with suppress(OSError), path.open("rb", buffering=0) as file:  # what cannot be read is no part of the model
             while block := file.read(2**18):

@@ -46,9 +46,9 @@ def test_a_reverted_commit_gives_nothing(make_fixed):
     assert repository.dropped["reverted"] >= 1
 
 
-@pytest.mark.parametrize("size", [1, 7, 41, 42, 43, 1000])
+@pytest.mark.parametrize("size", [1, 7, 41, 42, 43, 65, 66, 1000])
 def test_diffs_are_told_apart_wherever_the_stream_is_cut(size):
-    diffs = [("a" * 40, b"\ndiff --git a b\n+" + b"d" * 40), ("b" * 40, b""), ("c" * 40, b"\ndiff --git c d\n")]
+    diffs = [("a" * 40, b"\ndiff --git a b\n+" + b"d" * 40), ("b" * 64, b""), ("c" * 40, b"\ndiff --git c d\n")]
     output = b"\n".join(commit.encode() + diff for commit, diff in diffs)
     assert list(history._split(output[at : at + size] for at in range(0, len(output), size))) == diffs
 

@@ -1,14 +1,18 @@
 import operator
 import os
 import signal
+import subprocess
+import sys
+import time
 from functools import partial
 
+import psutil
 import pyarrow.parquet as pq
 import pytest
 
 from typomine.data_pipeline.harvest import harvest_all
 from typomine.errors import TypomineError
-from typomine.repositories.jobs import run_jobs
+from typomine.repositories.jobs.pools import run_jobs
 from typomine.repositories.sources import parse_sources
 
 
@@ -18,6 +22,36 @@ def test_an_error_or_a_dead_process_fails_only_its_own_job():
     one, died, failed, four, five = (results[item] for item in items)
     assert (one, four, five) == (1, 4, 5)
     assert "died" in str(died) and isinstance(failed, ValueError)
+
+
+@pytest.mark.parametrize("how", [signal.SIGKILL, signal.SIGTERM, signal.SIGINT])
+def test_a_run_that_is_ended_takes_its_workers_and_their_programs_and_files(how, tmp_path):
+    ready, scratch = tmp_path / "ready", tmp_path / "scratch"
+    scratch.mkdir()
+    (tmp_path / "ssh").write_text(f"#!/bin/sh\necho > {ready}\nexec sleep 90\n")  # a server that never answers
+    (tmp_path / "ssh").chmod(0o755)
+    settings = {"GIT_SSH_COMMAND": str(tmp_path / "ssh"), "GIT_SSH_VARIANT": "simple", "TMPDIR": str(scratch)}
+    command = [sys.executable, "-m", "typomine", "harvest", "git@127.0.0.1:a/b@1234567", "--out", tmp_path / "out"]
+    with subprocess.Popen(command, env=os.environ | settings, stderr=subprocess.DEVNULL) as run:
+        wait_until(ready.exists)
+        started = psutil.Process(run.pid).children(recursive=True)
+        run.send_signal(how)
+    wait_until(lambda: all(map(has_ended, started)))
+    assert len(started) >= 3 and list(scratch.iterdir()) == []
+
+
+def wait_until(holds):
+    deadline = time.monotonic() + 50
+    while not holds():
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
+
+
+def has_ended(process):
+    try:
+        return process.status() == psutil.STATUS_ZOMBIE  # in a container, nothing may wait for an orphan
+    except psutil.NoSuchProcess:
+        return True
 
 
 def test_a_bad_scheduler_address():

@@ -66,6 +66,20 @@ def test_trees_of_urls_and_pinned_commits_are_temporary(make_fixed):
         assert not tree.exists()
 
 
+@pytest.mark.parametrize("setting", ["GIT_SSH", "GIT_SSH_COMMAND", "core.sshCommand"])
+def test_the_users_ssh_command_is_used(setting, make_fixed, tmp_path, monkeypatch):
+    repository, ssh = make_fixed(), tmp_path / "tunnel"
+    ssh.write_text('#!/bin/sh\nexec sh -c "$2"\n')
+    ssh.chmod(0o755)
+    (tmp_path / "config").write_text(f"[core]\nsshCommand = {ssh}\n" if "." in setting else "")
+    for name in ("GIT_SSH", "GIT_SSH_COMMAND"):
+        monkeypatch.delenv(name, raising=False)
+    for name, value in {setting: ssh, "GIT_SSH_VARIANT": "simple", "GIT_CONFIG_GLOBAL": tmp_path / "config"}.items():
+        monkeypatch.setenv(name, str(value))
+    with open_history(*parse_sources([f"git@127.0.0.1:{repository.path}"])) as (_, commit):
+        assert commit == repository.head
+
+
 def test_a_coloured_patch_reads_like_a_plain_one(make_fixed, tmp_path):
     repository, patch = make_fixed(), tmp_path / "coloured.diff"
     patch.write_text(repository.git("show", "--color=always"))

@@ -1,11 +1,19 @@
 """One job per item, on local processes or on a Dask cluster."""
 
 import multiprocessing
+import os
+import shutil
 import signal
+import sys
+import tempfile
+import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ProcessPoolExecutor, wait
 from concurrent.futures.process import BrokenProcessPool
+from contextlib import suppress
+from functools import partial
+from multiprocessing.connection import Connection
 
 from typomine.errors import TypomineError, needs_extra
 from typomine.repositories.workers import cores
@@ -34,29 +42,51 @@ def _on_processes[Item, Result](
     # A pool fails all its jobs when one of its processes dies, so each process has a pool of its own.
     idle: list[ProcessPoolExecutor] = []
     running: dict[Future[Result], tuple[Item, ProcessPoolExecutor]] = {}
-    try:
-        while waiting or running:
-            while waiting and len(running) < workers:
-                pool = idle.pop() if idle else _start_process()
-                try:
-                    future = pool.submit(job, waiting[0])
-                    running[future] = waiting.popleft(), pool
-                except BrokenProcessPool:  # it died between two jobs
-                    pool.shutdown()
-            for future in wait(running, return_when=FIRST_COMPLETED).done:
-                item, pool = running.pop(future)
-                idle.append(pool)
-                yield item, _outcome(future.result)
-    finally:
-        for pool in [*idle, *(pool for _, pool in running.values())]:
-            pool.shutdown()
+    lifeline, held = multiprocessing.Pipe(duplex=False)  # it closes when this process gives up or is killed
+    with lifeline, held, tempfile.TemporaryDirectory(prefix="typomine-", ignore_cleanup_errors=True) as scratch:
+        start = partial(
+            ProcessPoolExecutor, 1, multiprocessing.get_context("spawn"), _become_worker, (lifeline, scratch)
+        )
+        try:
+            while waiting or running:
+                while waiting and len(running) < workers:
+                    pool = idle.pop() if idle else start()
+                    try:
+                        future = pool.submit(job, waiting[0])
+                        running[future] = waiting.popleft(), pool
+                    except BrokenProcessPool:  # it died between two jobs
+                        pool.shutdown()
+                for future in wait(running, return_when=FIRST_COMPLETED).done:
+                    item, pool = running.pop(future)
+                    idle.append(pool)
+                    yield item, _outcome(future.result)
+        finally:
+            for pool in idle:
+                pool.shutdown()
+            held.close()
+            for _, pool in running.values():
+                pool.shutdown()
 
 
-def _start_process() -> ProcessPoolExecutor:
-    # With the default handler, Ctrl-C ends a worker at once and without a traceback.
-    return ProcessPoolExecutor(
-        1, multiprocessing.get_context("spawn"), initializer=signal.signal, initargs=(signal.SIGINT, signal.SIG_DFL)
-    )
+def _become_worker(lifeline: Connection, scratch: str) -> None:
+    """In a session of its own, a worker can end all that it started, and nothing of that can prompt on the terminal."""
+    tempfile.tempdir = scratch
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl-C then ends it without a traceback
+    if sys.platform != "win32":
+        os.setsid()
+        signal.signal(signal.SIGHUP, lambda *_: None)  # it outlives its group, to clean up; git does not inherit this
+    threading.Thread(target=_stop_when_closed, args=(lifeline, scratch), daemon=True).start()
+
+
+def _stop_when_closed(lifeline: Connection, scratch: str) -> None:
+    with suppress(EOFError, OSError):
+        lifeline.recv_bytes()
+    if sys.platform != "win32":
+        os.killpg(0, signal.SIGHUP)
+    shutil.rmtree(scratch, ignore_errors=True)
+    if sys.platform != "win32":
+        os.killpg(0, signal.SIGKILL)  # the job may have started another program meanwhile
+    os._exit(1)
 
 
 def _on_cluster[Item, Result](
