@@ -9,6 +9,7 @@ from typomine.commands.batch import batch
 from typomine.commands.completion import install_completion
 from typomine.commands.evaluate import evaluate
 from typomine.commands.harvest import harvest
+from typomine.commands.lsp import lsp
 from typomine.commands.scan import scan
 from typomine.commands.serve import serve
 from typomine.commands.train import train
@@ -16,7 +17,8 @@ from typomine.errors import TypomineError
 
 
 @click.group(
-    commands=[scan, batch, harvest, train, evaluate, serve], context_settings={"help_option_names": ["-h", "--help"]}
+    commands=[scan, batch, harvest, train, evaluate, serve, lsp],
+    context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(__version__, message="typomine %(version)s", help="Show the version.")
 @install_completion

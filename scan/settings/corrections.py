@@ -83,8 +83,8 @@ def _findings(path: str, original: str, layers: Sequence[Corrections]) -> list[F
     for start, end, (suggestions, sure) in sorted(places):
         span, word = layout.region_at(start).span, text[start:end]
         if span is not Span.DATA and word not in suggestions and not is_skipped(text, start, end, span):
-            verdict = (1.0, "realword", span.label, sure, is_plain_prose(layout, start, end))
-            findings.append(Finding(path, *positions.of(start), word, suggestions, *verdict))
+            place, prose = positions.of(start), is_plain_prose(layout, start, end)
+            findings.append(Finding(path, *place, word, suggestions, 1.0, "realword", span.label, sure, prose))
     return findings
 
 
