@@ -38,9 +38,7 @@ _ONLY_WITH = {"split": ("clones", "snapshots", "only", "losses", "sample", "seed
 @options.model
 @options.model_option("--against", metavar="DIR", help="Compare with this model folder, or with `shipped`.")
 @options.device
-@click.pass_context
 def evaluate(
-    context: click.Context,
     data: Path | None,
     newest: float | None,
     out: Path,
@@ -58,7 +56,7 @@ def evaluate(
     from typomine.model.detector import SHIPPED
     from typomine.model.evaluation.tables import benchmark_tables, harvest_tables
 
-    _refuse_mixed_options(context)
+    _refuse_mixed_options(click.get_current_context())
     depth = Depth.of(quick, thorough)
     other = SHIPPED if against == "shipped" else Path(against) if against else None
     for folder in (model, other) if other else (model,):

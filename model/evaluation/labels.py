@@ -4,10 +4,13 @@ import csv
 import re
 from collections import defaultdict
 from collections.abc import Collection
+from io import StringIO
+from itertools import zip_longest
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from typomine.errors import TypomineError
+from typomine.model.candidates.proposals import Kind
 from typomine.model.evaluation.checkers import Reported
 from typomine.repositories.files import read_text
 from typomine.repositories.git import OBJECT_NAME
@@ -15,6 +18,14 @@ from typomine.repositories.git import OBJECT_NAME
 SHIPPED_LABELS = {path.stem: path for path in Path(__file__).with_name("labels").glob("*.tsv")}
 MOST_WORDS = 2  # a longer finding would cover a label by chance
 SLACK = {"missing": 2, "extra": 2, "repeat": 2}  # characters; these kinds may be reported on a neighbouring word
+_FORMS = {
+    "repo": r"\w[\w.-]*/[\w.-]+",
+    "commit": OBJECT_NAME,
+    "line": r"[1-9]\d*",
+    "column": r"[1-9]\d*",
+    "kind": "|".join(kind.label for kind in Kind),
+    "found_by": "sweep|single",
+}
 
 
 class Label(NamedTuple):
@@ -59,16 +70,21 @@ def read_labels(split: str, only: Collection[str] = ()) -> dict[str, list[Label]
     """The labels of each snapshot, by the name of its folder. `split` is `validation`, `test` or a file like theirs."""
     file = SHIPPED_LABELS.get(split, Path(split))
     try:
-        rows = list(csv.reader(read_text(str(file)).splitlines(), delimiter="\t"))
+        rows = list(csv.reader(StringIO(read_text(str(file)), newline=""), delimiter="\t"))
     except (TypomineError, csv.Error) as error:
         raise TypomineError(f"{split} is neither validation, test nor a file of labels: {error}") from error
     numbered = [(number, row) for number, row in enumerate(rows, 1) if "".join(row).strip()]
-    if len(numbered) < 2 or tuple(name.strip().lower() for name in numbered[0][1]) != Label._fields:
-        raise TypomineError(f"{file} must have labels below the tab-separated header: {' '.join(Label._fields)}")
+    header = [name.strip().lower() for name in numbered[0][1]] if numbered else []
+    if lacking := [name for name in Label._fields if name not in header]:
+        raise TypomineError(f"the first line of {file} must be a tab-separated header; it lacks {', '.join(lacking)}")
+    if len(numbered) == 1:
+        raise TypomineError(f"{file} has no labels")
     labels: dict[str, list[Label]] = defaultdict(list)
     for number, row in numbered[1:]:
-        if (label := _parsed(row)) is None:
-            raise TypomineError(f"line {number} of {file} is not a label")
+        try:
+            label = _parsed(dict(zip_longest(header, row, fillvalue="")))
+        except ValueError as error:
+            raise TypomineError(f"line {number} of {file}: {error}") from error
         others = labels[_folder_name(label.repo)]
         if others and others[0].commit != label.commit:
             raise TypomineError(f"line {number} of {file} names a second commit of {label.repo}")
@@ -83,24 +99,19 @@ def _folder_name(repo: str) -> str:
     return repo.replace("/", "+")
 
 
-def _parsed(row: list[str]) -> Label | None:
-    try:
-        repo, commit, path, line, column, wrong, right, kind, found_by = row
-        numbers = int(line), int(column)
-    except ValueError:
-        return None
-    label = Label(
-        repo.strip(),
-        commit.strip().lower(),
-        path,
-        *numbers,
-        wrong,
-        right,
-        kind.strip().lower(),
-        found_by.strip().lower(),
-    )
-    named = re.fullmatch(r"\w[\w.-]*/[\w.-]+", label.repo) and re.fullmatch(OBJECT_NAME, label.commit)
-    return label if named and min(numbers) > 0 and stays_inside(path) else None
+def _parsed(cells: dict[str, str]) -> Label:
+    def cell(name: str) -> str:
+        if not re.fullmatch(_FORMS[name], cells[name].strip(), re.IGNORECASE):
+            raise ValueError(f"'{cells[name]}' is not a valid {name}")
+        return cells[name].strip()
+
+    commit, kind, found_by = (cell(name).lower() for name in ("commit", "kind", "found_by"))
+    if not stays_inside(cells["path"]):
+        raise ValueError(f"'{cells['path']}' is not a path inside a snapshot")
+    if bool(cells["wrong"]) == (kind == "missing"):
+        raise ValueError("`wrong` must be empty for a missing word, and only then")
+    place = cells["path"], int(cell("line")), int(cell("column"))
+    return Label(cell("repo"), commit, *place, cells["wrong"], cells["right"], kind, found_by)
 
 
 def stays_inside(path: str) -> bool:

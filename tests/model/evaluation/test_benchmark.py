@@ -105,7 +105,9 @@ def test_labels_as_people_save_them(labels):
     clean, text = read_labels(str(labels)), labels.read_text()
     labels.write_bytes(("\n" + text.replace("repo\t", "Repo\t") + "\t\t\n").replace("\n", "\r\n").encode("utf-16"))
     assert read_labels(str(labels)) == clean
-    for wrong, message in [("\t1\t17", "line 2"), ("docs/a.md", "line 2"), ("found_by", "header")]:
+    labels.write_text("".join("\t".join(["note", *line.split("\t")[::-1], "\n"]) for line in text.splitlines()))
+    assert read_labels(str(labels)) == clean
+    for wrong, message in [("single", "line 2 .* found_by"), ("docs/a.md", "line 2 .* path"), ("kind", "lacks kind")]:
         labels.write_text(text.replace(wrong, "../x", 1))
         with pytest.raises(TypomineError, match=message):
             read_labels(str(labels))
