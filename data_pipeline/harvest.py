@@ -162,9 +162,9 @@ def _mined(
 ) -> Product:
     pairs = mine(changes, source.name, dropped)
     losses = [f"{loss}s skipped: {dropped[loss]}" for loss in ("missing blob", "unreadable commit") if dropped[loss]]
-    # `datasets` cannot read a file of pairs without rows.
-    tables = tables | ({"pairs": table_of(pairs)} if pairs else {})
-    files = {f"{part}/{source.name}.parquet": as_parquet(table) for part, table in tables.items()}
+    # `datasets` cannot read a file without rows.
+    filled = {part: table for part, table in (tables | {"pairs": table_of(pairs)}).items() if table.num_rows}
+    files = {f"{part}/{source.name}.parquet": as_parquet(table) for part, table in filled.items()}
     kinds = dict(Counter(pair.kind for pair in pairs))
     details = {"commits": commits, "kinds": kinds, "dropped": dict(+dropped), "warnings": warnings + losses}
     return Product(revision, files, details, final=not (warnings or losses))

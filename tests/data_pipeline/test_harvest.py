@@ -24,14 +24,17 @@ def test_every_kind_of_source_with_a_broken_one_among_them(make_fixed, make_repo
     repository, out = make_fixed(), tmp_path / "out"
     make_repository("empty")
     make_repository("clean").commit("Start", {"a.md": "Nothing is wrong here.\n"})
+    make_repository("wordless").commit("Start", {"a.py": "1\n"})
     repository.git("clone", "-q", "--bare", ".", tmp_path / "bare.git")
     (tmp_path / "fix.patch").write_text(repository.git("format-patch", "-1", "--stdout"))
-    (tmp_path / "list").write_text(f"empty\nclean\nbare.git\nabsent\nfix.patch\n{make_fixed('remote').path.as_uri()}\n")
+    (tmp_path / "list").write_text(
+        f"empty\nclean\nwordless\nbare.git\nabsent\nfix.patch\n{make_fixed('remote').path.as_uri()}\n"
+    )
     untouched = stamps(repository.path)
     result = CliRunner().invoke(
         harvest, [str(repository.path), str(tmp_path / "list"), "--out", str(out), "--workers", "1"]
     )
-    assert "2 of 7 sources failed" in str(result.exception)
+    assert "2 of 8 sources failed" in str(result.exception)
     assert "4 pairs" in result.stdout and "empty: failed: it has no readable commits" in result.stderr
     assert stamps(repository.path) == untouched
 

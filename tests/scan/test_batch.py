@@ -73,6 +73,14 @@ def test_whatever_changes_a_result_has_it_made_again(project, typomine, tmp_path
     assert list(Path("out/results").iterdir()) == []
 
 
+def test_a_commits_result_does_not_pass_for_its_edited_folder(project, make_project, typomine):
+    folder = make_project("folder")
+    folder.commit({"a.md": "All is well.\n"})
+    folder.write({"a.md": ONE})
+    pinned = f"../folder@{folder.git('rev-parse', 'HEAD').decode().strip()}"
+    assert [typomine("batch", source, "--out", "out").code for source in (pinned, "../folder", pinned)] == [0, 1, 0]
+
+
 @pytest.mark.parametrize("name", ["summary.json", "index.html", "results/folder.html", "done/folder.json"])
 def test_a_file_that_is_not_the_batchs_is_kept(name, project, make_project, typomine):
     make_project("folder")
