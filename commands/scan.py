@@ -96,7 +96,6 @@ def scan(
     from typomine.commands import scan_actions as actions
     from typomine.commands.progress import progress
     from typomine.repositories.files import SIZE_LIMIT, stamp
-    from typomine.scan.fixing.rewriting import choose_safe, choose_sure
     from typomine.scan.incremental.engine import EngineOptions
     from typomine.scan.options import ScanOptions
     from typomine.scan.reports.escaping import printable
@@ -156,18 +155,22 @@ def scan(
     for skipped in sorted(report.skipped) if show_skipped else ():
         click.echo(printable(f"{skipped.reason}: {skipped.path}"), err=True)
 
-    choose = choose_sure if unsafe_fixes else choose_safe
+    corrections = []
+    if fix or diff:
+        from typomine.scan.fixing import planning
+
+        corrections = planning.corrections(report, unsafe_fixes)
     if write_baseline:
         return actions.record_baseline(report, write_baseline)
     if unused:
         return actions.show_unused(report, output)
     if diff:
-        return actions.show_diff(report, choose, output)
+        return actions.show_diff(report, corrections, output)
     if fix and content is not None:
-        return actions.fix_stream(report, content, choose, format, output)
+        return actions.fix_stream(report, content, corrections, format, output)
     if fix or interactive:
         on_disk = [file for file in report.files if file.stamp]
-        code = actions.fix(report, choose if fix else None, format, output, workers)
+        code = actions.fix(report, corrections if fix else None, format, output)
         if staged and any(stamp(file.absolute) != file.stamp for file in on_disk):
             click.echo("The corrections are not staged yet; `git add` the files to commit them.", err=True)
             return code or 1

@@ -4,19 +4,20 @@ import os
 import sys
 from collections.abc import Iterable
 from pathlib import Path
-from typing import BinaryIO
+from typing import TYPE_CHECKING, BinaryIO
 
 import click
 
 from typomine.errors import TypomineError
 from typomine.repositories.files import reason
-from typomine.repositories.workers import cores
 from typomine.scan import baseline
-from typomine.scan.fixing.rewriting import Choose, correct, fix_files
 from typomine.scan.reports.escaping import printable
 from typomine.scan.reports.formats import Format, render
 from typomine.scan.reports.text import brief, count, summary
-from typomine.scan.results import Problem, Report
+from typomine.scan.results import Report
+
+if TYPE_CHECKING:
+    from typomine.scan.fixing.rewriting import Correction
 
 _MANY = 10  # so many findings suggest a first run
 
@@ -31,27 +32,30 @@ def show(report: Report, format: Format, output: Path | None, fixed: int = 0) ->
     return code
 
 
-def fix(report: Report, choose: Choose | None, format: Format, output: Path | None, workers: int | None) -> int:
-    """Without `choose`, the user chooses."""
-    if choose is None:
+def fix(report: Report, corrections: "list[Correction] | None", format: Format, output: Path | None) -> int:
+    """Without `corrections`, the user chooses."""
+    from typomine.scan.fixing.rewriting import write_all
+
+    if corrections is None:
         from typomine.commands.interactive import ask_about_each
 
         applied = ask_about_each(report, _tell)
         format = Format.BRIEF if format is Format.TEXT else format  # the user has just read them in full
     else:
-        applied = fix_files(report, choose, workers or cores())
+        applied = write_all(report, corrections)
     for finding in applied:
         _tell(f"fixed {brief(finding, suggestions=1)}")
     return show(report, format, output, len(applied))
 
 
-def fix_stream(report: Report, content: bytes, choose: Choose, format: Format, output: Path | None) -> int:
+def fix_stream(
+    report: Report, content: bytes, corrections: "list[Correction]", format: Format, output: Path | None
+) -> int:
     """The corrected text takes the place of the report, and the findings that are left go to standard error."""
     if report.problems:  # only a part of it may have been read
         return _conclude(report, summary(report))
     fixed = 0
-    if report.files:
-        correction = correct(report.files[0], choose)
+    for correction in corrections:
         content, fixed = correction.after, len(correction.applied)
         report.files = [correction.left] if correction.left.excerpts else []
     _write([content], output)
@@ -59,19 +63,11 @@ def fix_stream(report: Report, content: bytes, choose: Choose, format: Format, o
     return _conclude(report, summary(report, fixed))
 
 
-def show_diff(report: Report, choose: Choose, output: Path | None) -> int:
+def show_diff(report: Report, corrections: "list[Correction]", output: Path | None) -> int:
     from typomine.scan.reports.diff import for_terminal, render_diff
 
-    lines: list[bytes] = []
-    shown = 0
-    for file in report.files:
-        try:
-            correction = correct(file, choose)
-        except TypomineError as error:
-            report.problems.append(Problem(file.path, f"not shown: {error}"))
-        else:
-            lines += render_diff(file.path, correction)
-            shown += len(correction.applied)
+    lines = [line for each in corrections if each.applied for line in render_diff(each.left.path, each)]
+    shown = sum(len(each.applied) for each in corrections)
     if output is None and _stdout().isatty():
         lines = [for_terminal(line, _wants_colour()) for line in lines]
     _write(lines, output)

@@ -1,16 +1,17 @@
 """The checker that the command line, the library and the server share."""
 
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 
 from typomine.errors import TypomineError
-from typomine.model.decisions.fix_guards import safe_fixes
+from typomine.model.decisions.fixes import corrected
 from typomine.model.decisions.identifiers import without_accepted_names
 from typomine.model.decisions.replacements import findings_of
 from typomine.model.detector import Detection, Detector, FlaggedWords
-from typomine.model.findings import Depth, Document, Finding, WordScore, apply
+from typomine.model.findings import Depth, Document, Finding, WordScore
 from typomine.model.tables.index import KeyIndex
 from typomine.model.tables.vocabulary import Vocabulary, scoped
 from typomine.spans.arrays import Indices
@@ -52,7 +53,8 @@ class Checker:
     def correct(self, text: str, filename: str | None = None) -> str:
         """The text with the sure mistakes of its prose corrected."""
         body = text.removeprefix("\ufeff")  # a file's text comes without its byte-order mark
-        return text[: len(text) - len(body)] + apply(body, safe_fixes(body, filename, self.check(body, filename)))
+        check = partial(self.check, filename=filename)
+        return text[: len(text) - len(body)] + corrected(body, check(body), check)
 
     def score(self, text: str, filename: str | None = None) -> list[WordScore]:
         """Every word with the chance that it is a mistake."""

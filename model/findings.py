@@ -43,7 +43,11 @@ class Finding:
     kind: str  # nonword, realword, missing, extra, spacing or repeat
     span: str  # comment, doc, string or code
     sure: bool  # the first suggestion is certain enough to apply unread
-    prose: bool  # a plain word of a comment or doc, so changing it cannot change what a program does
+    prose: bool  # a plain word of a comment or doc, on which no program, link or table depends
+
+    @property
+    def end(self) -> int:
+        return self.offset + len(self.word)
 
     @property
     def fixable(self) -> bool:

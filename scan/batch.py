@@ -12,7 +12,7 @@ from typomine.repositories.clones import Checkout, is_read_in_place, open_tree
 from typomine.repositories.jobs.resuming import Finished, Product, SourceJob
 from typomine.repositories.jobs.versions import SourceVersion, folder_version, history_version
 from typomine.repositories.sources import Source
-from typomine.scan.fixing.rewriting import choose_safe, correct
+from typomine.scan.fixing.planning import corrections
 from typomine.scan.incremental.cache import version_of
 from typomine.scan.options import ScanOptions
 from typomine.scan.reports.diff import render_diff
@@ -131,16 +131,12 @@ class BatchJob(SourceJob):
 
 def _safe_fixes(report: Report, top: Path) -> tuple[int, bytes]:
     """How many findings `--fix` would apply, and those as a patch. Git cannot patch UTF-16, which is left out."""
-    fixable, lines = 0, []
-    for file in report.files:
-        try:
-            correction = correct(file, choose_safe)
-        except TypomineError as error:
-            report.warnings.append(f"{file.path}: not fixable: {error}")
-            continue
+    fixable = 0
+    lines: list[bytes] = []
+    for correction in corrections(report):
         fixable += len(correction.applied)
         if b"\0" not in correction.before:
-            lines += render_diff(Path(file.absolute).relative_to(top).as_posix(), correction)
+            lines += render_diff(Path(correction.left.absolute).relative_to(top).as_posix(), correction)
     return fixable, b"".join(lines)
 
 

@@ -4,10 +4,13 @@ import re
 from dataclasses import dataclass, field
 from enum import StrEnum
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from typomine.model.findings import Finding
 from typomine.repositories.files import Stamp
+
+if TYPE_CHECKING:
+    from typomine.scan.fixing.context import FixContext
 
 _CONTEXT = 160  # characters kept on each side of a word
 _WORD = re.compile(r"[\w'’]+")
@@ -118,6 +121,7 @@ class Report:
     unused: list[str] = field(default_factory=list)  # allowances and baseline entries, if asked for
     problems: list[Problem] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
+    context: "FixContext | None" = field(default=None, compare=False, repr=False)  # if there were findings
 
     @property
     def excerpts(self) -> list[Excerpt]:

@@ -3,7 +3,9 @@
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from contextlib import suppress
+from copy import copy
 from dataclasses import replace
+from functools import partial
 from itertools import groupby
 from operator import attrgetter
 from pathlib import Path
@@ -73,7 +75,8 @@ class Scanner:
         stamps = {path: stamp(path) for path in on_disk} if self._options.will_write else {}
         texts, results = _decoded(contents)
         waiting = [target for target in listing.targets if target.absolute not in results]
-        results.update(self._results(waiting, texts, listing.named, name, progress))
+        trees: dict[str | None, Tree] = {}
+        results.update(self._results(waiting, texts, listing.named, name, progress, trees))
         report.warnings += self.walker.warnings
         for target in listing.targets:
             _, findings, problem, skip = results.get(path := target.absolute, _CLEAN)
@@ -84,6 +87,7 @@ class Scanner:
                     problem = str(error)
                 else:
                     report.files += _kept(target, text, findings, changes, stamps.get(path), contents.get(path))
+                    texts[path] = text
             if problem or (skip and target.path == STDIN):
                 report.problems.append(Problem(target.path, f"not checked: {problem or Skip.BINARY.explanation}"))
             elif skip:
@@ -94,12 +98,37 @@ class Scanner:
                 report.checked.append(path)
         if self._options.use_baseline:
             _subtract_baselines(report, listing.targets, common.settings.baseline)
+        if report.files:
+            from typomine.scan.fixing.context import FixContext
+
+            again = partial(self._check_again, listing, trees, changes)
+            report.context = FixContext(listing, self.walker, report.project, again)
+            report.context.protect(report, texts)
         return report
 
+    def _check_again(
+        self,
+        listing: Listing,
+        trees: "dict[str | None, Tree]",
+        changes: "ChangedLines | None",
+        contents: Mapping[str, bytes],
+    ) -> list[FileFindings]:
+        """Some files of an earlier check with other contents, among the same other files."""
+        scanner = copy(self)
+        scanner._trees = trees
+        targets = [target for target in listing.targets if target.absolute in contents]
+        return scanner.check(Listing(targets, named=listing.named), contents, changes).files
+
     def _results(
-        self, targets: list[Target], texts: dict[str, str], named: set[str], name: str | None, progress: Progress
+        self,
+        targets: list[Target],
+        texts: dict[str, str],
+        named: set[str],
+        name: str | None,
+        progress: Progress,
+        trees: "dict[str | None, Tree]",
     ) -> Iterator[tuple[str, FileResult]]:
-        """The engine's result for each absolute path, unless the file is clean."""
+        """The engine's result for each absolute path, unless the file is clean. `trees` gets those used."""
         done = 0.0
         for repository, group in _grouped(targets, attrgetter("repository")).items():
             if group[0].path == STDIN and group[0].absolute in texts:
@@ -110,6 +139,7 @@ class Scanner:
             share = len(group) / len(targets)
             on_disk = [target.absolute for target in group if target.absolute not in texts]
             tree = self._tree(repository, on_disk, named, name, _part(progress, done, SURVEY_SHARE * share))
+            trees[repository] = tree
             done += SURVEY_SHARE * share
             for strictness, alike in self._by_strictness(group).items():
                 paths = {target.absolute.removeprefix(tree.root): target.absolute for target in alike}

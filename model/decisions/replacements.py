@@ -8,10 +8,11 @@ from itertools import pairwise
 from typomine.model.candidates.proposals import Kind
 from typomine.model.detector import Detection
 from typomine.model.findings import Finding
+from typomine.repositories.roles import is_kept_as_written
 from typomine.spans.casing import in_case_of
 from typomine.spans.kinds import Span
 from typomine.spans.positions import Positions
-from typomine.spans.prose.plain_prose import is_plain_prose
+from typomine.spans.prose.edits import Replacement, harmless
 from typomine.spans.skips import is_cut_short, is_in_doc_tag, is_repeated_by_layout
 from typomine.spans.syntax.layout import Layout
 
@@ -87,12 +88,15 @@ def findings_of(
 
     findings = []
     positions = Positions(text, original)
-    for start, end, suggestions, span, detection in sorted(chosen):
+    chosen.sort()
+    edits = [Replacement(start, end, suggestions[0]) for start, end, suggestions, *_ in chosen]
+    verdicts = [False] * len(edits) if is_kept_as_written(path) else harmless(layout, edits)
+    for (start, end, suggestions, span, detection), is_harmless in zip(chosen, verdicts, strict=True):
         kind, is_sure = detection.kind.label, detection.first_confidence >= sure
         findings.append(
             Finding(
                 *(path, *positions.of(start), text[start:end], tuple(suggestions), detection.confidence),
-                *(kind, span.label, is_sure, is_plain_prose(layout, start, end)),
+                *(kind, span.label, is_sure, is_harmless and span.is_prose),
             )
         )
     return findings

@@ -66,7 +66,7 @@ def _findings(path: str, original: str, layers: Sequence[Corrections]) -> list[F
     from typomine.model.checker import checked_text
     from typomine.spans.kinds import Span
     from typomine.spans.positions import Positions
-    from typomine.spans.prose.plain_prose import is_plain_prose
+    from typomine.spans.prose.edits import Replacement, harmless
     from typomine.spans.skips import is_skipped
     from typomine.spans.syntax.layout import Layout
 
@@ -80,11 +80,13 @@ def _findings(path: str, original: str, layers: Sequence[Corrections]) -> list[F
             taken.update(range(start, end))
             places.append((start, end, wanted))
     findings = []
-    for start, end, (suggestions, sure) in sorted(places):
+    places.sort()
+    verdicts = harmless(layout, [Replacement(start, end, wanted.suggestions[0]) for start, end, wanted in places])
+    for (start, end, (suggestions, sure)), is_harmless in zip(places, verdicts, strict=True):
         span, word = layout.region_at(start).span, text[start:end]
         if span is not Span.DATA and word not in suggestions and not is_skipped(text, start, end, span):
-            place, prose = positions.of(start), is_plain_prose(layout, start, end)
-            findings.append(Finding(path, *place, word, suggestions, 1.0, "realword", span.label, sure, prose))
+            place = positions.of(start)
+            findings.append(Finding(path, *place, word, suggestions, 1.0, "realword", span.label, sure, is_harmless))
     return findings
 
 

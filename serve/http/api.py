@@ -15,7 +15,6 @@ from typomine.scan.allowances import dismissal
 from typomine.scan.reports.records import record
 from typomine.serve.http.batcher import Batcher
 from typomine.serve.http.budget import check_budget
-from typomine.serve.http.corrected import corrected
 from typomine.serve.http.correction import Checked, Query
 from typomine.serve.http.gate import Gate, parse_json
 from typomine.serve.http.limits import Limits
@@ -73,9 +72,9 @@ def add_api(app: FastAPI, gate: Gate, batcher: Batcher, limits: Limits) -> None:
 
 def _result(checked: Checked) -> dict[str, Any]:
     check_budget()
-    query, findings, scores = checked
+    query, findings, scores, corrected = checked
     result: dict[str, Any] = {
-        "corrected": corrected(query, findings),
+        "corrected": corrected,
         "findings": [_finding(query, finding) for finding in findings],
     }
     if not findings and (skip := query.skip):

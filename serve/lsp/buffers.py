@@ -6,7 +6,6 @@ from functools import cached_property
 from pathlib import Path
 
 from typomine.errors import TypomineError
-from typomine.model.decisions.fix_guards import safe_fixes
 from typomine.model.findings import Finding
 from typomine.repositories.files import Stamp, stamp
 from typomine.scan.incremental.engine import EngineOptions
@@ -43,7 +42,7 @@ class Verdict:
 
     @cached_property
     def safe_fixes(self) -> list[Finding]:
-        return safe_fixes(self.body, self.findings[0].path, self.findings) if self.findings else []
+        return [finding for finding in self.findings if finding.fixable]
 
 
 class BufferChecker:

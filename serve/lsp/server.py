@@ -56,9 +56,8 @@ class TypoServer(LanguageServer):
             return []
         only = params.context.only
         actions = list(shown.quick_fixes(params.range)) if not only or QUICK_FIX in only else []
-        # Editors ask at every move of the cursor, and what is safe takes a parser to find out.
         wants_all = any(f"{FIX_ALL}.".startswith(f"{kind}.") for kind in only) if only else bool(actions)
-        if wants_all and (fixes := await self._in_thread(lambda: shown.verdict.safe_fixes)):
+        if wants_all and (fixes := shown.verdict.safe_fixes):
             actions.append(shown.fix_all(fixes))
         return actions
 

@@ -26,6 +26,7 @@ DASHES = (line("--"), r.DOUBLE)
 
 # Documents that go by their name whatever follows it, as README.win32 and ChangeLog.1999 do.
 DOCUMENTS = "readme changes changelog news install todo faq hacking bugs history contributing release-notes"
+DOCUMENT_FOLDERS = {"doc", "docs", "changelog", "changes", "news"}  # where a file without a suffix is a document
 TEXT = Language("Text", f"txt text {DOCUMENTS}", r.FENCES, Span.DOC)
 MARKDOWN = Language("Markdown", "md markdown mdx mkd rmd qmd", (*r.FENCES, *r.CLOSED_HTML_CODE), Span.DOC)
 UNKNOWN = Language("Unknown", "", (), Span.DOC)
@@ -43,7 +44,7 @@ LANGUAGES = (
     Language(
         "AsciiDoc",
         "adoc asciidoc asc",
-        (*r.FENCES, *(r.between_lines(r.at_line_start(mark * 4) + "$", rf"\{mark}{{4}}$", Span.CODE) for mark in "-.")),
+        (*r.FENCES, r.delimited("-", "listing"), r.delimited(".", "literal"), r.delimited("+", "raw")),
         Span.DOC,
     ),
     Language(
@@ -87,7 +88,7 @@ LANGUAGES = (
     Language("Ruby", "rb rake gemspec rakefile gemfile ruby", (r.POD, *SHELL)),
     Language("Crystal", "cr", SHELL),
     Language("Perl", "pl pm t perl", (r.POD, *SHELL)),
-    Language("Shell", "sh bash zsh ksh dash fish bats", SHELL),
+    Language("Shell", "sh bash zsh zsh-theme ksh dash fish bats", SHELL),
     Language("PowerShell", "ps1 psm1 psd1", (block("<#", "#>"), *SCRIPT)),
     Language(
         "Batch", "bat cmd", (*(line(mark, after_space=True) for mark in ("REM ", "rem ", "Rem ", "::")), r.DOUBLE)
@@ -147,7 +148,7 @@ def language_of(filename: str | None, text: str = "") -> Language:
     """The file's type by its name, or else by the program that its first line calls. No name means prose."""
     if filename is None:
         return TEXT
-    written = filename.replace("\\", "/").rpartition("/")[2]
+    *folders, written = filename.replace("\\", "/").split("/")
     name = written.lower()
     parts = (name.rpartition(".")[0] if name.endswith(TEMPLATE_SUFFIXES) else name).split(".")
     names = [".".join(parts[-2:]), parts[-1]]
@@ -158,6 +159,8 @@ def language_of(filename: str | None, text: str = "") -> Language:
         programs = [word for word in command if word != "env" and BY_NAME.get(word) is not DATA]
         names = names + programs if len(parts) > 1 else programs + names
     if parts[0] in DOCUMENTS.split() and written.startswith((parts[0].upper(), "ChangeLog")):
+        names.append("txt")
+    if len(parts) == 1 and not text.startswith("#!") and not DOCUMENT_FOLDERS.isdisjoint(folders[-2:]):
         names.append("txt")
     return next((BY_NAME[name] for name in names if name in BY_NAME), UNKNOWN)
 

@@ -36,6 +36,7 @@ class Layout:
 
     def __init__(self, text: str, filename: str | None) -> None:
         self.text = text
+        self.suffix = "." + (filename or "").rpartition(".")[2].lower()
         self.language = language = language_of(filename, text)
         if language is NOTEBOOK:
             self._marked = notebook_regions(text)

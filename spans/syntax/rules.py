@@ -53,6 +53,14 @@ def at_line_start(marker: str) -> str:
     return rf"{re.escape(marker)}(?<![^\n]{re.escape(marker)})"
 
 
+def delimited(mark: str, name: str) -> Rule:
+    """An AsciiDoc block, between two equal lines of a mark. Longer ones right under text are a title's underline."""
+    longer = rf"(?<![\w?)`]\n.{{4}}){re.escape(mark)}++"
+    return between_lines(
+        rf"{at_line_start(mark * 4)}(?P<{name}>(?:{longer})?)$", rf"{re.escape(mark * 4)}(?P={name})$", Span.CODE
+    )
+
+
 DOUBLE, SINGLE = quoted('"'), quoted("'")
 QUOTES = (DOUBLE, SINGLE)
 CHARACTER = Rule(r"'(?:\\.|[^'\\\n])'", Span.CODE)

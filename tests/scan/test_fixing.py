@@ -1,5 +1,7 @@
 import codecs
 import os
+import subprocess
+import sys
 from dataclasses import replace
 from pathlib import Path
 
@@ -9,10 +11,9 @@ from hypothesis import strategies as st
 
 from typomine.errors import TypomineError
 from typomine.model.checker import Checker
-from typomine.model.decisions.fix_guards import safe_fixes
 from typomine.repositories.files import stamp
 from typomine.repositories.writing import write_atomically
-from typomine.scan.fixing.rewriting import choose_safe, correct, fix_files
+from typomine.scan.fixing.rewriting import correct, write_all
 from typomine.scan.reports.diff import render_diff
 from typomine.scan.results import Excerpt, FileFindings, Report
 
@@ -23,6 +24,10 @@ ENCODINGS = [
     (codecs.BOM_UTF16_BE, "utf-16-be"),
 ]
 PIECES = st.lists(st.sampled_from(["wrod", "kept", " ", "\n", "\r\n", "\r", "\t", "é", "😀", "\u2028", "\udce9"]))
+
+
+def choose_safe(text, file):
+    return [finding for finding in file.findings if finding.fixable]
 
 
 def as_file(text, findings, name="a.md", content=None):
@@ -56,21 +61,6 @@ def test_no_utf8_is_written_into_a_file_in_another_encoding(find):
     assert correct(file, choose_safe).after == b"\xe9 cafee"
 
 
-@pytest.mark.parametrize(
-    ("name", "text", "lines"),
-    [
-        ("a.py", '"""A wrod."""\nx = "wrod"\n# wrod\nwrod = 1\ndef f():\n    "wrod"\n    "wrod"\n', [1, 3, 6]),
-        ("tool", '#!/usr/bin/env python3\n# caf\udce9 wrod\nx = "wrod"\n', [2]),
-        ("a.py", "print 'old'  # wrod\n", [1]),
-        ("a.rst", "A wrod\r\n======\r\n\r\nA wrod\r\n=======\r\n", [4]),
-        ("a.rst", "+------+---+\n| wrod | a |\n+------+---+\n\nwrod", [5]),
-        ("a.md", "A wrod\n======\n\n| wrod | a |", [1, 4]),
-    ],
-)
-def test_guards_hold_even_if_a_word_was_taken_for_prose(find, name, text, lines):
-    assert [finding.line for finding in safe_fixes(text, name, find(text, "wrod", "words"))] == lines
-
-
 @pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
 def test_the_command_and_the_library_fix_the_same_words(project, typomine, line_end):
     lines = ["How to use the enviroment", "=" * 25, "", "We recieve the data::", "", "    we recieve it", ""]
@@ -87,38 +77,61 @@ def test_a_byte_order_mark_changes_no_correction():
 
 
 @pytest.fixture
-def report_on(project, find):
+def planned(project, find):
+    """A report on a file, and its correction."""
     project.write({"real/a.md": "A wrod.\n"})
-    return lambda name: Report(files=[as_file("A wrod.\n", find("A wrod.\n", "wrod", "word"), name)])
+
+    def plan(name):
+        file = as_file("A wrod.\n", find("A wrod.\n", "wrod", "word"), name)
+        return Report(files=[file]), [correct(file, choose_safe)]
+
+    return plan
 
 
-def test_a_fix_replaces_the_file_and_keeps_its_mode(report_on):
+def test_a_fix_replaces_the_file_and_keeps_its_mode(planned):
     path = Path("real/a.md")
     path.chmod(0o751)
     os.utime(path, (0, 0))
     os.link(path, "hard")
-    assert len(fix_files(report_on("real/a.md"), choose_safe)) == 1
+    assert len(write_all(*planned("real/a.md"))) == 1
     assert (path.read_text(), path.stat().st_mode & 0o777) == ("A word.\n", 0o751)
     assert path.stat().st_mtime > 0
     assert list(Path("real").iterdir()) == [path]
     assert Path("hard").read_text() == "A wrod.\n"
 
 
-@pytest.mark.parametrize(("link", "target", "name"), [("b.md", "real/a.md", "b.md"), ("folder", "real", "folder/a.md")])
-def test_no_link_is_written_through(report_on, link, target, name):
-    Path(link).symlink_to(target)
-    report = report_on(name)
-    assert fix_files(report, choose_safe) == []
+def test_a_link_is_not_written_through_but_a_linked_folder_is(planned):
+    Path("b.md").symlink_to("real/a.md")
+    report, corrections = planned("b.md")
+    assert write_all(report, corrections) == []
     assert "symbolic link" in report.problems[0].message
+    assert Path("b.md").read_text() == "A wrod.\n"
+    Path("folder").symlink_to("real")
+    assert len(write_all(*planned("folder/a.md"))) == 1
+
+
+def test_a_file_is_left_alone_if_its_owner_cannot_be_kept(planned, monkeypatch):
+    report, corrections = planned("real/a.md")
+    monkeypatch.setattr(os, "fstat", lambda descriptor: os.stat_result([-1] * 10))
+    assert write_all(report, corrections) == []
+    assert "another user" in report.problems[0].message
     assert Path("real/a.md").read_text() == "A wrod.\n"
-    assert Path(link).is_symlink()
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux has files without a name")
+def test_a_killed_write_leaves_the_file_and_nothing_else(project):
+    project.write({"a.md": "old"})
+    program = "import os, pathlib, typomine.repositories.writing as w; os.fsync = lambda _: os.kill(os.getpid(), 9); "
+    run = subprocess.run([sys.executable, "-c", program + "w.write_atomically(pathlib.Path('a.md'), b'new')"])
+    assert run.returncode == -9
+    assert [(path.name, path.read_text()) for path in Path().iterdir()] == [("a.md", "old")]
 
 
 @pytest.mark.parametrize("newer", ["A wrod.\nMore.\n", "Other.\n"])
-def test_a_file_that_changed_since_it_was_read_is_left_alone(report_on, newer):
-    report = report_on("real/a.md")
+def test_a_file_that_changed_since_it_was_read_is_left_alone(planned, newer):
+    report, corrections = planned("real/a.md")
     Path("real/a.md").write_text(newer)
-    assert fix_files(report, choose_safe) == []
+    assert write_all(report, corrections) == []
     assert "changed after it was read" in report.problems[0].message
     assert Path("real/a.md").read_text() == newer
 

@@ -1,8 +1,12 @@
 import json
+import os
 
 import pytest
 
-from typomine.spans.prose.plain_prose import is_plain_prose
+from typomine.spans.prose import second_opinion
+from typomine.spans.prose.plain_prose import plain_prose
+from typomine.spans.prose.second_opinion import PARSERS
+from typomine.spans.syntax.languages import LANGUAGES
 from typomine.spans.syntax.layout import Layout
 
 
@@ -12,7 +16,7 @@ def notebook(kind, source):
 
 def is_prose(filename, text):
     start = text.index("wrod")
-    return is_plain_prose(Layout(text, filename), start, start + 4)
+    return plain_prose(Layout(text, filename), [(start, start + 4)])[0]
 
 
 PROSE = [
@@ -48,6 +52,16 @@ PROSE = [
     ("a.ex", '@doc """\nOne wrod here.\n"""'),
     ("a.yml", "a: |\n  text\n# One wrod here.\n"),
     ("a.go", "// wrod the data.\nfunc Other() {}\n"),
+    ("a.c", "#define A 1 // one wrod here\n"),
+    ("a.c", "API(int) f(void) UNUSED {{{\n/* caf\udce9 😀 one wrod here */\n"),
+    ("a.py", "print 'old'  # one wrod here\n"),
+    ("a.pm", "1;\n__END__\n\n=head1 NAME\n\nOne wrod here.\n\n=cut\n"),
+    ("a.md", "Use `<code>` for it.\n\nOne wrod here.\n"),
+    ("a.txt", "Call `it' for one wrod here.\n"),
+    ("a.c", "int a;  //wrod of it\n"),
+    ("a.java", "/** @param size wrod of it */"),
+    ("a.c", "// With a = 1 there is only one wrod in all of the list.\n"),
+    ("docs/KNOWN_BUGS", "One wrod here.\n"),
     ("README.win32", "One wrod here.\n"),
     ("a.ipynb", notebook("markdown", ['# "Title"\n', "One wrod here.\n"])),
     ("a.ipynb", notebook("markdown", "Title\nwrod here.")),
@@ -124,6 +138,48 @@ NOT_PROSE = [
     ("a.unheard", "One wrod here.\n"),
     ("history.unheard", "One wrod here.\n"),
     ("a.ipynb", notebook("markdown", ["```\n", "one wrod here\n", "```"])),
+    ("a.csv", "id,text\n2,Order #12 has one wrod here\n"),
+    ("a.properties", "greeting=Item # one wrod here\n"),
+    ("a.properties", "greeting=Item \\\n  # one wrod here\n"),
+    ("a.ini", "[a]\ngreeting=Item # one wrod here\n"),
+    ("a.toml", "a = '''\n# one wrod here\n'''\n"),
+    ("a.yml", "a: !Sub |\n  # one wrod here\n"),
+    ("a.yml", "a: &x >2-\n  # one wrod here\n"),
+    ("a.yml", "a: 'Step # one wrod here'\n"),
+    ("a.yml", "{{- if .a }}\na: |\n  b\n  # one wrod here\n{{- end }}\n"),
+    ("a.js", "f(`a ${1 ? `\n// one wrod here\n` : 2}`)\n"),
+    ("a.jsx", "const a = <p>\n  Upload image/* only.\n  One wrod here.\n</p>;\n"),
+    ("a.tsx", "const a = <p>\n  // one wrod here\n</p>;\n"),
+    ("a.vue", "<template><p>\n  a/* only.\n  One wrod here.\n</p></template>\n"),
+    ("a.rs", 'fn f() { let a = r"C:\\"; let s = "\n// one wrod here\n"; }\n'),
+    ("a.sh", "cat <<eof\n" + "line\n" * 510 + "# one wrod here\neof\n"),
+    ("a.zsh", "for a (b c) d\ncat <<eof\n# one wrod here\neof\n"),
+    ("a.rb", "a = %w[\n # one wrod here\n]\n"),
+    ("a.rb", "puts DATA\n__END__\n# one wrod here\n"),
+    ("a.php", "<p>\n// one wrod here\n</p>"),
+    ("a.cs", 'var a = @"x ""\n// one wrod here\n";\n'),
+    ("a.cs", 'var a = $@"\\"; var b = @"\n// one wrod here\n";\n'),
+    ("a.c", 'char *a = "x\\\n// one wrod here";\n'),
+    ("a.ps1", "$a = @'\n# one wrod here\n'@\n"),
+    ("a.cmake", "set(A [=[\n# one wrod here\n]=])\n"),
+    ("a.tf", "a = <<eot\n# one wrod here\neot\n"),
+    ("a.r", "a <- '\n# one wrod here\n'\n"),
+    ("a.pl", "print <<'eot';\n# one wrod here\neot\n"),
+    ("a.pl", "print <DATA>;\n__DATA__\n# one wrod here\n"),
+    ("a.pl", "print <DATA>;\n__END__\n# one wrod here\n"),
+    ("Makefile", "define A\n# one wrod here\nendef\n"),
+    ("Makefile", "a:\n\techo 'b \\\n\t# one wrod here'\n"),
+    ("Dockerfile", "COPY <<eot /a\n# one wrod here\neot\n"),
+    ("a.sql", "SELECT $$a -- one wrod here\n$$;\n"),
+    ("a.sql", "SELECT $a$b -- one wrod here\n$a$;\n"),
+    ("a.sql", "SELECT 'a\n-- one wrod here\n';\n"),
+    ("a.py", 'def p_sum(p):\n    """sum : one wrod here"""\n'),
+    ("a.py", 'x = {"key":\n    """one wrod here"""\n}\n'),
+    ("a.go", "// output:\n// one wrod here\n"),
+    ("a.c", "/* Permission is hereby\n * granted to one wrod here. */\n"),
+    ("a.md", "> ~~~~\n> one wrod here\n> ~~~~\n"),
+    ("a.adoc", "Run:\n\n------\none wrod here\n------\n"),
+    ("a.adoc", "[source,sh]\none wrod here\n"),
     ("a.ipynb", notebook("raw", ["One wrod here."])),
 ]
 
@@ -142,4 +198,27 @@ def test_not_prose(filename, text):
 def test_a_doubled_word_may_be_a_name_and_its_description(parameter, prose):
     text = f"/** Checks if target target fits. */\nvoid check(Object {parameter});\n"
     start = text.index("target")
-    assert is_plain_prose(Layout(text, "A.java"), start, start + len("target target")) is prose
+    assert plain_prose(Layout(text, "A.java"), [(start, start + len("target target"))]) == [prose]
+
+
+@pytest.mark.parametrize("choice", sorted(PARSERS))
+def test_every_parser_knows_a_comment(choice):
+    name = f"a{choice}" if choice[0] == "." else f"a.{next(x for x in LANGUAGES if x.name == choice).names.split()[0]}"
+    comments = [
+        "// %s",
+        "/* %s */",
+        "<!-- %s -->",
+        "(* %s *)",
+        *(f"{mark} %s" for mark in ["#", "--", ";", "!", "C", "REM", "'", '"']),
+    ]
+    texts = [comment % "one wrod here" + "\n" for comment in [*comments, "%% %s", "<?php // %s", "%s"]]
+    assert any(is_prose(name, text) for text in texts)
+
+
+def test_a_parser_that_dies_gives_no_opinion_and_is_replaced():
+    text = "# one wrod here\n"
+    assert is_prose("a.py", text)
+    for process in second_opinion._idle[os.getpid()]:
+        process.kill()
+    lost = len(second_opinion._idle[os.getpid()])
+    assert [is_prose("a.py", text) for _ in range(lost + 1)] == [False] * lost + [True]

@@ -42,12 +42,9 @@ def test_options(client, options, expected):
     assert words(client.correct("recieve then form", **options).json()) == expected
 
 
-@pytest.mark.parametrize("padding", ["", "# é\r\n" * 5000], ids=["small", "large"])
-def test_corrected_never_changes_what_a_program_does(client, padding):
-    code = "\ufeff# recieve\r\nseperate = 1\r\n" + padding
-    result = client.correct(code, filename="a.py").json()
-    assert words(result) == ["recieve", "seperate"]
-    assert result["corrected"] == code.replace("recieve", "receive")
+def test_a_mistake_that_a_fix_uncovers_is_corrected_too(shipped):
+    result = shipped.correct("\ufeff# Later verisons will will remove the old name.\r\n", filename="a.py").json()
+    assert result["corrected"] == "\ufeff# Later versions will remove the old name.\r\n"
 
 
 def test_inline_ignore_comments_are_honoured(client):

@@ -32,7 +32,7 @@ def finish(checker, futures):
 def test_waiting_requests_share_a_call(start, checker, queue_up, batch, sizes):
     futures = queue_up(start(batch=batch), [{"text": f"recieve {number}"} for number in range(5)])
     assert [response.json()["corrected"] for response in finish(checker, futures)] == [f"receive {n}" for n in range(5)]
-    assert list(map(len, checker.calls)) == sizes
+    assert [len(call) for call in checker.calls if "receive" not in call[0]] == sizes  # fixed texts are checked again
 
 
 def test_a_result_does_not_depend_on_its_company(client, checker, queue_up):
@@ -40,7 +40,7 @@ def test_a_result_does_not_depend_on_its_company(client, checker, queue_up):
     requests = [{"text": f"recieve then form {number}", **each} for number, each in enumerate(options)]
     alone = [client.correct(**request).json() for request in requests]
     assert [response.json() for response in finish(checker, queue_up(client, requests))] == alone
-    assert sorted(map(len, checker.calls[-3:])) == [1, 1, 3]
+    assert sorted([len(call) for call in checker.calls if "recieve" in call[0]][-3:]) == [1, 1, 3]
     assert [checker.thresholds[request["text"]] for request in requests] == [None, 0, 0.9, None, None]
 
 
