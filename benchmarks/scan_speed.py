@@ -2,8 +2,9 @@
 
     python benchmarks/scan_speed.py TREE [--large TREE] [--runs N] [--only PART]
 
-TREE holds one folder for each repository. It is copied, as files get edited. Every figure is of a whole process,
-and the tools take turns, so that a slow spell of the machine hits them alike. Needs a POSIX system.
+TREE holds one folder for each repository. It is copied, as files get edited, and the copy loses its vendored and
+minified code, which only typomine would pass over. Every figure is of a whole process, and the tools take turns, so
+that a slow spell of the machine hits them alike. Needs a POSIX system.
 """
 
 import argparse
@@ -14,12 +15,16 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable
+from itertools import cycle
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 import typomine
+from typomine.scan.incremental.reader import SETTLED_NS, File, FileReader
+from typomine.scan.options import ScanOptions
+from typomine.scan.results import Skip
 
 TOOLS = Path(sys.executable).parent
 SCAN = [TOOLS / "typomine", "scan"]
@@ -28,6 +33,7 @@ PEERS = {"codespell": [TOOLS / "codespell"], "typos": [TOOLS / "typos", "--forma
 TUNING = ("MALLOC_", "OMP_", "OPENBLAS_", "PYTHONUNBUFFERED", "PYTHONDONTWRITEBYTECODE")  # which users do not have
 SOURCE_SUFFIXES = {".c", ".go", ".java", ".js", ".md", ".py", ".rs"}
 EDITED_FILES = 5
+REPOSITORY_FILES = 2000  # in the one where a single file is edited
 
 
 class Cost(NamedTuple):
@@ -84,6 +90,25 @@ def sources_of(folder: Path) -> list[Path]:
     return [path for path in files_of(folder) if path.suffix in SOURCE_SUFFIXES]
 
 
+def remove_vendored(repository: Path) -> None:
+    """What a scan passes over as other people's code, by a folder's name, `.gitattributes` or being minified."""
+    listing = ScanOptions(isolated=True).walker(repository).listing([str(repository)])
+    paths = [path for path, reason in listing.skipped if reason in (Skip.VENDORED, Skip.GENERATED)]
+    paths += [path for path, *_ in listing.targets if FileReader().read(File(path)).file.skip == Skip.MINIFIED]
+    for path in paths:
+        shutil.rmtree(path) if path.endswith("/") else Path(path).unlink()
+
+
+def commit_all(folder: Path) -> None:
+    for arguments in (["init"], ["add", "-A"], ["-c", "user.name=a", "-c", "user.email=a@b", "commit", "-m", "a"]):
+        subprocess.run(["git", *arguments], cwd=folder, check=True, capture_output=True)
+
+
+def append_lines(path: Path, source: Path) -> None:
+    with path.open("ab") as file:
+        file.writelines(source.read_bytes().splitlines(keepends=True)[:40])
+
+
 def editor(folder: Path) -> Callable[[], None]:
     """Each call adds to a few files the first lines of others, and so changes the tree's vocabulary too."""
     sources, turn = sources_of(folder), 0
@@ -92,14 +117,13 @@ def editor(folder: Path) -> Callable[[], None]:
         nonlocal turn
         turn += 1
         for number in range(turn, len(sources), len(sources) // EDITED_FILES + 1):
-            with sources[number].open("ab") as file:
-                file.writelines(sources[-number].read_bytes().splitlines(keepends=True)[:40])
+            append_lines(sources[number], sources[-number])
 
     return edit
 
 
 def whole_tree(tree: Path, runs: int) -> None:
-    commands = {"default": UNCACHED, "`--quick`": [*UNCACHED, "--quick"], **PEERS}
+    commands = {"default": UNCACHED, **{f"`{flag}`": [*UNCACHED, flag] for flag in ("--quick", "--thorough")}, **PEERS}
     compare(f"No cache: {described(tree)}", commands, tree, runs)
 
 
@@ -110,11 +134,27 @@ def rescan(tree: Path, runs: int) -> None:
 
 
 def one_file(tree: Path, runs: int) -> None:
-    by_size = sorted(sources_of(tree), key=lambda path: path.stat().st_size)
+    """As a hook does: a file of a repository is edited anew before each run, and the cache holds the rest."""
+    nearest = min(tree.iterdir(), key=lambda folder: abs(len(files_of(folder)) - REPOSITORY_FILES))
+    repository = shutil.copytree(nearest, tree.with_name("repository"), symlinks=True)
+    title, sources = f"{nearest.name} ({described(repository)})", sources_of(repository)
+    commit_all(repository)
+    time.sleep(SETTLED_NS / 1e9)  # the cache does not trust the times of a file that was only just written
+    run(SCAN, repository)
+    by_size, others = sorted(sources, key=lambda path: path.stat().st_size), cycle(sources)
     for percentile in (50, 99):
         path = by_size[len(by_size) * percentile // 100]
+        content = path.read_bytes()
+
+        def edit(path: Path = path, content: bytes = content) -> None:
+            path.write_bytes(content)
+            append_lines(path, next(others))
+
         commands = {name: [*command, path] for name, command in {"default": SCAN, **PEERS}.items()}
-        compare(f"One file of {path.stat().st_size:,} bytes (percentile {percentile})", commands, tree, 5 * runs)
+        commands["`--since HEAD`"] = [*SCAN, "--since", "HEAD"]
+        heading = f"One changed file of {len(content):,} bytes (percentile {percentile}) in {title}"
+        compare(heading, commands, repository, 5 * runs, edit)
+        path.write_bytes(content)
 
 
 def features(tree: Path, runs: int) -> None:
@@ -122,8 +162,7 @@ def features(tree: Path, runs: int) -> None:
     compare(f"Each repository by itself: {described(tree)}", {"`typomine batch`": batch}, tree, 1)
     by_size = sorted(tree.iterdir(), key=lambda folder: sum(path.stat().st_size for path in files_of(folder)))
     for folder in (by_size[0], by_size[-1]):
-        for arguments in (["init"], ["add", "-A"], ["-c", "user.name=a", "-c", "user.email=a@b", "commit", "-m", "a"]):
-            subprocess.run(["git", *arguments], cwd=folder, check=True, capture_output=True)
+        commit_all(folder)
         editor(folder)()
         run(SCAN, folder)
         commands = {
@@ -156,7 +195,9 @@ def main() -> None:
     compileall.compile_dir(Path(typomine.__file__).parent, quiet=2)  # as installing does
     with TemporaryDirectory() as scratch:
         os.environ["XDG_CACHE_HOME"] = str(Path(scratch, "cache"))
-        tree = shutil.copytree(options.tree, Path(scratch, "tree"), symlinks=True)
+        tree = shutil.copytree(options.tree, Path(scratch, "tree").resolve(), symlinks=True)
+        for repository in tree.iterdir():
+            remove_vendored(repository)
         for name in options.only:
             parts[name](tree, options.runs)
         if options.large:

@@ -13,7 +13,8 @@ from typomine.errors import TypomineError
 if TYPE_CHECKING:
     from multiprocessing.connection import Connection
 
-WORTH_SPAWNING = 2.0  # seconds of work; a new interpreter takes about half a second to load the model
+# In seconds of work. A new interpreter takes about half a second to load the model.
+WORTH_SHARING, WORTH_SPAWNING = 0.15, 2.0
 
 _work: Callable[[Any], Any]  # set in each worker
 
@@ -29,7 +30,7 @@ def keep_freed_memory() -> None:
 
 
 def in_parallel[Item, Result](
-    work: Callable[[Item], Result], items: Sequence[Item], workers: int, seconds: float = 0
+    work: Callable[[Item], Result], items: Sequence[Item], workers: int, seconds: float = WORTH_SHARING
 ) -> Iterator[Result]:
     """The results in order. `work` may be a closure over large tables, and takes about `seconds` on one core.
 
@@ -37,7 +38,7 @@ def in_parallel[Item, Result](
     a copy, and short work to threads, which overlap only inside numpy and onnxruntime.
     """
     workers = min(workers, len(items))
-    if workers < 2:
+    if workers < 2 or seconds < WORTH_SHARING:
         yield from map(work, items)
         return
     from concurrent import futures

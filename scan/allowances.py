@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Iterator
 
 from typomine.errors import TypomineError
 from typomine.model.findings import Finding
-from typomine.scan.directives import read_directives
+from typomine.scan.directives import Directives, read_directives
 
 LONGEST_PHRASE = 12  # in words; it bounds the work at each word of a text
 _REACH = 120  # no name is longer, and a huge line must not be searched once per finding
@@ -76,6 +76,8 @@ def without_allowed(text: str, findings: list[Finding], words: Collection[str] =
         return []
     directives = read_directives(text)
     findings = AllowedWords(words).keep(text, findings)
+    if directives == Directives():
+        return findings
     return [finding for finding in findings if not directives.allow(finding, _spellings(text, finding))]
 
 

@@ -41,7 +41,7 @@ class Scanner:
         """`folder` is absolute, and holds what will be checked."""
         self._folder = folder
         self._options = options or ScanOptions()
-        self._engine = Engine(self._options.engine)
+        self.engine = Engine(self._options.engine)
         self.refresh()
 
     def refresh(self) -> None:
@@ -133,7 +133,7 @@ class Scanner:
         for repository, group in _grouped(targets, attrgetter("repository")).items():
             if group[0].path == STDIN and group[0].absolute in texts:
                 text, strictness = texts[group[0].absolute], self._options.strictness(group[0].settings)
-                findings = self._engine.check_prose(text, strictness)
+                findings = self.engine.check_prose(text, strictness)
                 yield group[0].absolute, FileResult(STDIN, findings, None)
                 continue
             share = len(group) / len(targets)
@@ -165,6 +165,7 @@ class Scanner:
 
         if not paths and repository in self._trees:
             return self._trees[repository]
+        self.engine.start_loading()
         root, members = self.walker.folder(self._folder), []
         with suppress(TypomineError):  # the walk has warned of an inner repository's broken settings
             if repository:
@@ -174,7 +175,7 @@ class Scanner:
         base = repository or (root.base if all(path.startswith(root.base) for path in paths) else "")
         from_base = [path.removeprefix(base) for path in dict.fromkeys([*members, *paths])]
         reader = FileReader(base, minified=bool(root.settings.vendored))
-        tree = Tree(self._engine, reader, from_base, repository if members else name, progress)
+        tree = Tree(self.engine, reader, from_base, repository if members else name, progress)
         if not paths:
             self._trees[repository] = tree
         return tree
@@ -211,7 +212,8 @@ def _kept(
     content: bytes | None,
 ) -> list[FileFindings]:
     """The file with the findings that are to be reported, if there are any."""
-    findings = target.settings.corrected(target.path, text, findings)
+    if target.settings.corrects:
+        findings = target.settings.corrected(target.path, text, findings)
     findings = target.settings.keep(target.absolute.rpartition("/")[2], text, findings)
     if changes:
         is_changed = changes.in_text(target.absolute, text)

@@ -63,6 +63,8 @@ def scan_paths(
         from typomine.repositories.changed_lines import changed_lines
 
         changes = changed_lines(folder, options.since)
+    if changes is None and any(map(os.path.isdir, arguments)):
+        scanner.engine.start_loading()
     listing = scanner.walker.listing(arguments, changes and changes.edges, options.force_exclude)
     paths = [target.absolute for target in listing.targets]
     staged = {path: changes.staged_content(path) for path in paths if path in changes.unstaged} if changes else {}

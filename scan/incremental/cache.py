@@ -8,7 +8,9 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
+import numpy as np
 import platformdirs
+import rapidfuzz
 from xxhash import xxh3_128, xxh3_128_hexdigest
 
 from typomine.model.detector import SHIPPED
@@ -20,7 +22,6 @@ MOST_ENTRIES = 1000
 ABANDONED_SECONDS = 3600
 _PACKAGE = Path(__file__).parents[2]
 _CODE = ("spans", "model", "scan/incremental", "repositories")
-_LIBRARIES = ("numpy", "onnxruntime", "rapidfuzz")
 
 
 def cache_folder() -> Path:
@@ -59,11 +60,10 @@ class Entry:
 
 
 def version_of(model: Path | None, packages: tuple[str, ...] = _CODE) -> str:
-    """Changes with anything but the files that a finding depends on: the model, this code and its libraries."""
-    libraries = [getattr(sys.modules.get(name), "__version__", None) for name in _LIBRARIES]
-    digest = xxh3_128(repr([sys.version, libraries]).encode())
+    """Changes with the model, this code, Python and the libraries that words are counted and compared with."""
+    digest = xxh3_128(repr([sys.version, np.__version__, rapidfuzz.__version__]).encode())
     code = (Path(top, name) for part in packages for top, _, names in os.walk(_PACKAGE / part) for name in names)
-    for path in sorted([*(model or SHIPPED).iterdir(), *(path for path in code if path.suffix == ".py")], key=str):
+    for path in sorted([*(model or SHIPPED).glob("*"), *(path for path in code if path.suffix == ".py")], key=str):
         with suppress(OSError), path.open("rb", buffering=0) as file:  # what cannot be read is no part of the model
             while block := file.read(2**18):
                 digest.update(block)

@@ -1,5 +1,6 @@
 """The model and the workers that check trees. Nothing heavy is imported until there is a file to check."""
 
+import sys
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -11,6 +12,8 @@ from typomine.repositories.workers import cores, in_parallel, keep_freed_memory
 from typomine.scan.results import Skip
 
 if TYPE_CHECKING:
+    from concurrent.futures import Future
+
     from typomine.model.checker import Checker
 
 type Progress = Callable[[float], None]  # is given the share done
@@ -51,25 +54,44 @@ class Engine:
     def __init__(self, options: EngineOptions) -> None:
         self.options = options
         self.workers = (options.workers or cores()) if options.device == "cpu" else 1
+        self._loading: Future[Checker] | None = None
 
     def __reduce__(self) -> tuple[type["Engine"], tuple[EngineOptions]]:
         """A worker that is not forked loads the model for itself."""
         return Engine, (self.options,)
 
-    @cached_property
-    def checker(self) -> "Checker":
+    def start_loading(self) -> None:
+        """Load the model while the caller walks a tree. Most of that needs no interpreter lock, unlike the imports."""
+        from concurrent.futures import ThreadPoolExecutor
+
         from typomine.model.checker import Checker
 
-        keep_freed_memory()
-        return Checker(self.options.model, device=self.options.device)
+        if self._loading is None:
+            keep_freed_memory()
+            self._aside = ThreadPoolExecutor(1)
+            self._loading = self._aside.submit(Checker, self.options.model, device=self.options.device)
+            self._aside.shutdown(wait=False)
+
+    @cached_property
+    def checker(self) -> "Checker":
+        self.start_loading()
+        assert self._loading is not None
+        self._aside.shutdown()  # no worker is forked while its thread lives
+        return self._loading.result()
 
     @cached_property
     def version(self) -> str:
         """What a cache entry must have been written with."""
         from typomine.scan.incremental.cache import version_of
 
-        _ = self.checker  # which refuses a damaged model, and imports the libraries whose versions count
         return version_of(self.options.model)
+
+    @property
+    def runtime(self) -> list[object]:
+        """What runs the network. Findings depend on it, and counts of words do not."""
+        _ = self.checker
+        library = sys.modules.get("onnxruntime" if self.options.device == "cpu" else "torch")
+        return [self.options.device, getattr(library, "__version__", None)]
 
     def check_prose(self, text: str, strictness: Strictness) -> list[Finding]:
         """A text that is no file, on its own words."""

@@ -34,7 +34,7 @@ def test_long_work_runs_in_other_processes_and_the_script_runs_once(script, meth
 
 
 def test_short_work_starts_no_new_interpreter(script):
-    body = "print(list(in_parallel(lambda _: os.getpid() == parent, [1, 2], 2, seconds=0.1)))"
+    body = "print(list(in_parallel(lambda _: os.getpid() == parent, [1, 2], 2, seconds=1)))"
     assert subprocess.run(script("spawn", body), capture_output=True, text=True).stdout == "[True, True]\n"
 
 

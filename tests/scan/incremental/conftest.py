@@ -4,6 +4,7 @@ import pytest
 
 from typomine.model import checker
 from typomine.model.detector import Detector
+from typomine.repositories import workers
 from typomine.scan.incremental import survey as engine_survey
 from typomine.scan.incremental.engine import EngineOptions, check_files
 from typomine.scan.incremental.judging import Judge
@@ -59,6 +60,7 @@ def tree(tmp_path, monkeypatch, load_once):
     monkeypatch.setattr(checker, "Detector", load_once)
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
     monkeypatch.setattr(engine_survey, "BATCH_BYTES", 1000)
+    monkeypatch.setattr(workers, "WORTH_SHARING", 0)
     (tmp_path / "tree").mkdir()
     return RandomTree(tmp_path / "tree")
 
