@@ -22,7 +22,7 @@ from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 import typomine
-from typomine.scan.incremental.reader import SETTLED_NS, File, FileReader
+from typomine.repositories.vendored import is_minified
 from typomine.scan.options import ScanOptions
 from typomine.scan.results import Skip
 
@@ -94,7 +94,7 @@ def remove_vendored(repository: Path) -> None:
     """What a scan passes over as other people's code, by a folder's name, `.gitattributes` or being minified."""
     listing = ScanOptions(isolated=True).walker(repository).listing([str(repository)])
     paths = [path for path, reason in listing.skipped if reason in (Skip.VENDORED, Skip.GENERATED)]
-    paths += [path for path, *_ in listing.targets if FileReader().read(File(path)).file.skip == Skip.MINIFIED]
+    paths += [path for path, *_ in listing.targets if is_minified(path, Path(path).read_text(errors="replace"))]
     for path in paths:
         shutil.rmtree(path) if path.endswith("/") else Path(path).unlink()
 
@@ -139,7 +139,7 @@ def one_file(tree: Path, runs: int) -> None:
     repository = shutil.copytree(nearest, tree.with_name("repository"), symlinks=True)
     title, sources = f"{nearest.name} ({described(repository)})", sources_of(repository)
     commit_all(repository)
-    time.sleep(SETTLED_NS / 1e9)  # the cache does not trust the times of a file that was only just written
+    time.sleep(3)  # the cache does not trust the times of a file that was only just written
     run(SCAN, repository)
     by_size, others = sorted(sources, key=lambda path: path.stat().st_size), cycle(sources)
     for percentile in (50, 99):

@@ -228,7 +228,9 @@ def _subtract_baselines(report: Report, targets: list[Target], common: Path | No
     baselines = {target.absolute: target.settings.baseline for target in targets}
     groups = _grouped(report.files, lambda file: baselines[file.absolute])
     left = {file.absolute: file for file in groups.pop(None, [])}
-    for path, files in (({common: []} if common else {}) | groups).items():
+    if common:
+        groups.setdefault(common, [])  # it is read even if nothing was found, so that a damaged one is noticed
+    for path, files in groups.items():
         assert path is not None
         part = replace(report, files=files)
         try:

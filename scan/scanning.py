@@ -65,7 +65,7 @@ def scan_paths(
         changes = changed_lines(folder, options.since)
     if changes is None and any(map(os.path.isdir, arguments)):
         scanner.engine.start_loading()
-    listing = scanner.walker.listing(arguments, changes and changes.edges, options.force_exclude)
+    listing = scanner.walker.listing(arguments, changes.edges if changes else None, options.force_exclude)
     paths = [target.absolute for target in listing.targets]
     staged = {path: changes.staged_content(path) for path in paths if path in changes.unstaged} if changes else {}
     # The findings of lists of files and of changed lines are seldom asked for twice, and would crowd the cache.

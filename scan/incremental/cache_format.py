@@ -36,8 +36,8 @@ def write_record(file: IO[bytes], version: str, record: Record) -> None:
     checksum = xxh3_128(version.encode())
     arrays = [np.ascontiguousarray(array).reshape(-1).view(np.uint8).data for array in record.arrays]
     head = json.dumps([[*map(len, arrays)], record.values], separators=(",", ":")).encode() + b"\n"
-    for part in (head, *arrays):
-        for piece in (part, bytes(-len(part) % _ALIGNMENT)):
+    for part in (memoryview(head), *arrays):
+        for piece in (part, memoryview(bytes(-len(part) % _ALIGNMENT))):
             checksum.update(piece)
             file.write(piece)
     file.write(checksum.digest())

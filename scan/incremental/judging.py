@@ -72,7 +72,7 @@ class Judge:
             jobs = [job for job in jobs if len(job.occurrences)]
         findings |= self._judged(jobs, flagged, progress)
         findings = {path: found for path, found in findings.items() if found}
-        return Verdicts(census.usage, vocabulary.index.keys[rows], flagged, digests, findings)
+        return Verdicts(census.usage, vocabulary.index.keys[rows].view(np.uint64), flagged, digests, findings)
 
     def _screened(self, old: Verdicts, vocabulary: Vocabulary, rows: Indices) -> tuple[FlaggedWords, Keys]:
         """The flagged words among some suspects, and the keys of those whose proposals have changed."""
