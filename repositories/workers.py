@@ -5,7 +5,7 @@ import signal
 import sys
 import threading
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
+from contextlib import ExitStack, contextmanager, suppress
 from typing import TYPE_CHECKING, Any
 
 from typomine.errors import TypomineError
@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 # In seconds of work. A new interpreter takes about half a second to load the model.
 WORTH_SHARING, WORTH_SPAWNING = 0.15, 2.0
 
+_ENVIRONMENT_LOCK = threading.Lock()
 _work: Callable[[Any], Any]  # set in each worker
 
 
@@ -46,19 +47,21 @@ def in_parallel[Item, Result](
 
     may_have_children = not current_process().daemon
     lifeline, held = Pipe(duplex=False)  # the workers see it close if this process is killed
-    pool: futures.Executor
-    if may_have_children and _can_fork():
-        pool, work = futures.ProcessPoolExecutor(workers, get_context("fork"), _adopt, (work, lifeline, held)), _run
-    elif may_have_children and seconds >= WORTH_SPAWNING:
-        import loky  # unlike the standard library's `spawn`, it does not run the user's script again in each worker
+    waiting: list[futures.Future[Result]] = []
+    with lifeline, held, ExitStack() as starting:
+        pool: futures.Executor
+        if may_have_children and _can_fork():
+            pool, work = futures.ProcessPoolExecutor(workers, get_context("fork"), _adopt, (work, lifeline, held)), _run
+        elif may_have_children and seconds >= WORTH_SPAWNING:
+            import loky  # unlike the standard library's `spawn`, it does not run the user's script again in each worker
 
-        pool, work = loky.ProcessPoolExecutor(workers, initializer=_adopt, initargs=(work, lifeline)), _run
-    else:
-        pool = futures.ThreadPoolExecutor(workers)
-    with lifeline, held:
-        waiting: list[futures.Future[Result]] = []
+            starting.enter_context(safe_import_path())
+            pool, work = loky.ProcessPoolExecutor(workers, initializer=_adopt, initargs=(work, lifeline)), _run
+        else:
+            pool = futures.ThreadPoolExecutor(workers)
         try:
             waiting += reversed([pool.submit(work, item) for item in items])
+            starting.close()
             while waiting:
                 yield waiting.pop().result()
         except futures.BrokenExecutor as error:
@@ -67,6 +70,21 @@ def in_parallel[Item, Result](
             for future in waiting:
                 future.cancel()
             pool.shutdown()
+
+
+@contextmanager
+def safe_import_path() -> Iterator[None]:
+    """Interpreters started meanwhile import nothing from the current folder, which may be the tree being scanned."""
+    with _ENVIRONMENT_LOCK:
+        before = os.environ.get("PYTHONSAFEPATH")
+        os.environ["PYTHONSAFEPATH"] = "1"
+        try:
+            yield
+        finally:
+            if before is None:
+                del os.environ["PYTHONSAFEPATH"]
+            else:
+                os.environ["PYTHONSAFEPATH"] = before
 
 
 def _can_fork() -> bool:

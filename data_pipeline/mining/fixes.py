@@ -14,6 +14,7 @@ from typomine.data_pipeline.history.messages import about_wording, mentions_typo
 from typomine.data_pipeline.mining.alignment import Edit, align
 from typomine.data_pipeline.mining.kinds import Fix, Support, judge
 from typomine.repositories.diffs import Hunk
+from typomine.repositories.vendored import is_vendored
 
 MAX_HUNK_CHARACTERS = 30_000
 _CALM_WORDS = 5  # how far from any rewording a fix that rests on its context must be
@@ -28,7 +29,6 @@ _SKIPPED_PATHS = {
     rf"|[._-]({_NOT_ENGLISH})([-_][a-z]{{2,4}})?\.(md|rst|txt|html|properties|json|ya?ml|resx)$",
     "generated": r"\.(lock|sum|map|svg|min\.\w+|pb\.\w+|snap)$|-lock\.|_pb2\."
     r"|(^|[/._])generated[/._]|(^|/)(dist/|configure$)",
-    "vendored": r"(^|/)(_?vendor(ed)?|node_modules|third[-_]?party|3rdparty|godeps)/",
     "word list": r"spell|typos|(^|/)[^/]*(word_?list|dictionar(y|ies))[^/]*\.(txt|json|csv)$|\.(dic|aff|dict)$",
 }
 _SKIPPED = re.compile("|".join(f"(?P<r{i}>{rule})" for i, rule in enumerate(_SKIPPED_PATHS.values())), re.IGNORECASE)
@@ -43,6 +43,8 @@ class Found(NamedTuple):
 @lru_cache(maxsize=2**14)
 def reason_to_skip(path: str) -> str | None:
     """Why a file's changes are not read, if they are not."""
+    if is_vendored(path):
+        return "vendored file"
     found = _SKIPPED.search(path)
     return found and list(_SKIPPED_PATHS)[int(str(found.lastgroup)[1:])] + " file"
 

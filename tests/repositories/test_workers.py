@@ -33,6 +33,15 @@ def test_long_work_runs_in_other_processes_and_the_script_runs_once(script, meth
     assert (run.stdout, run.stderr) == ("[(0, True), (1, True), (2, True)]\n", "")
 
 
+def test_new_interpreters_import_nothing_from_the_scanned_folder(script, tmp_path):
+    (scanned := tmp_path / "scanned").mkdir()
+    for name in ("loky", "pickle", "threading", "multiprocessing"):
+        (scanned / f"{name}.py").write_text("open('imported', 'w').close()")
+    body = "print(list(in_parallel(abs, [-1, -2], 2, seconds=60)))"
+    run = subprocess.run(script("spawn", body), capture_output=True, text=True, cwd=scanned, timeout=120)
+    assert (run.stdout, run.stderr, (scanned / "imported").exists()) == ("[1, 2]\n", "", False)
+
+
 def test_short_work_starts_no_new_interpreter(script):
     body = "print(list(in_parallel(lambda _: os.getpid() == parent, [1, 2], 2, seconds=1)))"
     assert subprocess.run(script("spawn", body), capture_output=True, text=True).stdout == "[True, True]\n"

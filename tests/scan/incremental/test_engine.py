@@ -88,5 +88,5 @@ def test_workers_that_are_not_forked_give_the_same_findings(tree, monkeypatch):
     monkeypatch.setattr(workers, "_can_fork", lambda: False)
     monkeypatch.setattr(workers, "WORTH_SPAWNING", 0)
     monkeypatch.setattr(judging, "WORDS_PER_CALL", 3)
-    monkeypatch.setattr(futures, "ThreadPoolExecutor", None)
+    monkeypatch.setattr(judging.Judge, "_judge", None)  # so that only a new interpreter can run it
     assert tree.check(cache=False, workers=2) == expected != []
