@@ -16,7 +16,7 @@ from functools import partial
 from multiprocessing.connection import Connection
 
 from typomine.errors import TypomineError, needs_extra
-from typomine.repositories.workers import cores
+from typomine.repositories.workers import cores, safe_import_path
 
 CONNECT_SECONDS = 10
 
@@ -50,9 +50,10 @@ def _on_processes[Item, Result](
         try:
             while waiting or running:
                 while waiting and len(running) < workers:
-                    pool = idle.pop() if idle else start()
                     try:
-                        future = pool.submit(job, waiting[0])
+                        with safe_import_path():
+                            pool = idle.pop() if idle else start()
+                            future = pool.submit(job, waiting[0])
                         running[future] = waiting.popleft(), pool
                     except BrokenProcessPool:  # it died between two jobs
                         pool.shutdown()
