@@ -36,7 +36,7 @@ class Globs(Protocol):
 
 class GitignoreGlobs:
     def __init__(self, lines: Iterable[str], base: str, origin: str, quota: RegexQuota) -> None:
-        self._start = len(base)
+        self._base, self._start = base, len(base)
         globs = [glob for line in lines if not line.startswith("#") and (glob := _trimmed(line))]
         # A file can match only if its path has some glob's literal text, which is far quicker to rule out.
         literals = [_literals(glob.removeprefix("!")) for glob in globs if not glob.endswith("/")]
@@ -53,6 +53,8 @@ class GitignoreGlobs:
     def excludes(self, path: str, name: str, is_folder: bool) -> bool | None:
         """True to leave it out, False if a `!` pattern lets it back in, None if no pattern speaks of it."""
         if not (is_folder or path.endswith(self._endings) or any(map(path.__contains__, self._pieces))):
+            return None
+        if is_folder and self._base.startswith(path + "/"):  # no pattern speaks of where it starts from
             return None
         for excluded, by_name, globs in self._rules:
             if globs.covers(name if by_name else path[self._start :], is_folder):

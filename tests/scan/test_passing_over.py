@@ -45,6 +45,11 @@ def test_a_named_file_that_is_passed_over_is_named(project, typomine, name, cont
         assert summary.startswith("No findings; 0 files scanned; 1 path passed over")
 
 
+def test_an_exclude_does_not_reach_the_folders_around_the_scan(project, places):
+    project.write({"a.md": ONE, f"{project.path.name}/a.md": ONE})
+    assert places("--exclude", project.path.name, "--exclude", project.path.parent.name) == [("a.md", 1)]
+
+
 def test_text_that_nul_bytes_spoil_is_named(project, typomine):
     project.write({"a.md": ONE + "\0", "b.cs": f"// {ONE}".encode("utf-16-le"), "video.ts": bytes(range(256))})
     run = typomine("scan", "--format", "sarif")
