@@ -35,7 +35,7 @@ ROOT = Path(__file__).resolve().parents[1]
 runpy.run_path(str(ROOT / "checkout.py"))  # GPU images run it with no install
 
 from typomine.model.checker import Checker  # noqa: E402
-from typomine.model.findings import Document  # noqa: E402
+from typomine.model.findings import Document, apply  # noqa: E402
 from typomine.scan.reports.records import record  # noqa: E402
 
 TURNS = 8
@@ -235,9 +235,9 @@ async def compare(seconds, ours, theirs):
             print(f"| {load} | {name} | {this:,.2f} | {other:,.2f} | {this / other:.2f} |")
 
 
-def right_answer(checker, text, findings):
+def right_answer(text, findings):
     return {
-        "corrected": checker.correct(text),
+        "corrected": apply(text, (finding for finding in findings if finding.fixable)),
         "findings": [record(finding) | {"offset": finding.offset} for finding in findings],
     }
 
@@ -245,8 +245,7 @@ def right_answer(checker, text, findings):
 def wrong_answers(checker, answers):
     expected = checker.check_many([Document(text) for text, _ in answers])
     return sum(
-        json.loads(body) != right_answer(checker, text, found)
-        for (text, body), found in zip(answers, expected, strict=True)
+        json.loads(body) != right_answer(text, found) for (text, body), found in zip(answers, expected, strict=True)
     )
 
 

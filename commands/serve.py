@@ -62,8 +62,7 @@ def serve(
         from typomine.serve.http.app import create_app
         from typomine.serve.http.server import Server, listen
     from typomine.model.checker import Checker
-    from typomine.serve.http.budget import meter
-    from typomine.serve.http.correction import Query, judge
+    from typomine.serve.http.correction import Query, judge, meter
 
     # Not click's `envvar`, which takes an empty variable for no key: a secret that failed to load must be an error.
     key = os.environ.get("TYPOMINE_API_KEY") if api_key is None else api_key

@@ -14,7 +14,6 @@ from typomine.model.findings import Finding
 from typomine.scan.allowances import dismissal
 from typomine.scan.reports.records import record
 from typomine.serve.http.batcher import Batcher
-from typomine.serve.http.budget import check_budget
 from typomine.serve.http.correction import Checked, Query
 from typomine.serve.http.gate import Gate, parse_json
 from typomine.serve.http.limits import Limits
@@ -71,7 +70,6 @@ def add_api(app: FastAPI, gate: Gate, batcher: Batcher, limits: Limits) -> None:
 
 
 def _result(checked: Checked) -> dict[str, Any]:
-    check_budget()
     query, findings, scores, corrected = checked
     result: dict[str, Any] = {
         "corrected": corrected,

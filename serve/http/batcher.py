@@ -18,7 +18,7 @@ from typing import NamedTuple
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 
-from typomine.serve.http.budget import OverBudget, budget
+from typomine.budget import OverBudget, budget
 from typomine.serve.http.correction import Checked, Query
 from typomine.serve.http.limits import Limits
 from typomine.serve.http.metrics import Metrics
@@ -129,7 +129,9 @@ class Lane:
     async def _answers(self, batch: list[Job]) -> list[bytes | HTTPException]:
         if not batch:
             return []
-        if len(batch) == 1 and batch[0].size <= self._limits.inline_characters and self._server_is_idle():
+        is_sentence = len(batch) == 1 and batch[0].size <= self._limits.inline_characters
+        # A file may have to wait for a parser's process, and the event loop must not.
+        if is_sentence and self._server_is_idle() and all(query.filename is None for query in batch[0].queries):
             return self._run(batch)
         self._in_thread = True
         try:

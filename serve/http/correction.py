@@ -1,11 +1,14 @@
 """Runs the texts of many requests through the checker together, and gives each its own result."""
 
+import inspect
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cache
-from typing import NamedTuple
+from functools import cache, partial
+from typing import Any, NamedTuple
 
+from typomine.budget import OverBudget, check_budget
 from typomine.model.checker import Checker, checked_text
 from typomine.model.decisions.fixes import Draft, fix_all
 from typomine.model.findings import Document, Finding, WordScore
@@ -27,7 +30,6 @@ class Query:
     scores: bool = False
     thorough: bool = False
     details: bool = False
-    wants_corrected: bool = True
 
     @property
     def document(self) -> Document:
@@ -46,7 +48,20 @@ class Checked(NamedTuple):
     query: Query
     findings: list[Finding]
     scores: list[WordScore] | None
-    corrected: str  # as `typomine scan --fix` would leave the text
+    corrected: str
+
+
+def meter(checker: Checker) -> None:
+    """Makes the checker look at the budget each time that it runs a network."""
+    runtime = checker.detector.runtime
+    for name, method in inspect.getmembers(runtime, inspect.ismethod):
+        if not name.startswith("_"):
+            setattr(runtime, name, partial(_within_budget, method))
+
+
+def _within_budget(method: Callable[..., Any], /, *arguments: Any, **named: Any) -> Any:
+    check_budget()
+    return method(*arguments, **named)
 
 
 def judge(checker: Checker, queries: Sequence[Query]) -> list[Checked]:
@@ -70,10 +85,17 @@ def judge(checker: Checker, queries: Sequence[Query]) -> list[Checked]:
 
     texts = {number: query.document.text for number, query in enumerate(queries)}
     found = check(texts)
-    drafts = {number: Draft(text, found[number]) for number, text in texts.items()}
-    fix_all({number: draft for number, draft in drafts.items() if queries[number].wants_corrected}, check)
     to_score = [query.document for query in queries if query.scores]
     scored = iter(checker.score_many(to_score) if to_score else ())
+
+    def check_again(changed: Mapping[int, str]) -> dict[int, list[Finding]]:
+        """`--fix` looks for mistakes that its changes uncover. That doubles the time, so only files get it."""
+        files = {number: text for number, text in changed.items() if queries[number].filename is not None}
+        return {number: [] for number in changed} | check(files)
+
+    drafts = {number: Draft(text, found[number]) for number, text in texts.items()}
+    with suppress(OverBudget):  # the fixes made so far are sound
+        fix_all(drafts, check_again)
 
     results = []
     for number, query in enumerate(queries):

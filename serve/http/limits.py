@@ -10,5 +10,5 @@ class Limits:
     queue: int = 1024  # requests that wait in one lane
     batch: int = 128  # requests in one model call; 1 turns batching off
     client_seconds: int = 30  # to send a request's head, to send its body, or to take the answer
-    work_seconds: float = 7  # of processor time for one request
+    work_seconds: float = 6  # of processor time for one request
     inline_characters: int = 500  # a request this short, with nothing else to do, is checked on the event loop

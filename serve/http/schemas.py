@@ -74,7 +74,7 @@ class Score(Place):
 
 
 class Result(BaseModel):
-    corrected: str = Field(description="The text with the changes that `typomine scan --fix` would make.")
+    corrected: str = Field(description="The text with its safe fixes. For a file, as `typomine scan --fix` leaves it.")
     findings: list[Finding]
     scores: list[Score] = Field(default_factory=list, description="Only when asked for.")
     skipped: str = Field("", description="Only if the text was not read, as data or generated code: the reason.")

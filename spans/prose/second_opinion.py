@@ -12,6 +12,7 @@ import sys
 from collections import defaultdict
 from contextlib import suppress
 
+from typomine.budget import charged
 from typomine.spans.prose import parsers
 from typomine.spans.syntax.layout import Layout
 
@@ -84,7 +85,8 @@ def second_opinion(layout: Layout, offsets: list[int]) -> list[bool]:
     grammar, _, lexers = choice.partition(":")
     has_long_strings = any(layout.text.find(mark, 0, offsets[-1]) >= 0 for mark in _LONG_STRINGS.get(name, [""]))
     excerpt = (layout.text, offsets) if has_long_strings else _own_lines(layout, offsets)
-    verdicts = _ask([*excerpt, grammar, lexers.split()]) or [False] * len(offsets)
+    with charged():
+        verdicts = _ask([*excerpt, grammar, lexers.split()]) or [False] * len(offsets)
     strings = re.finditer(_UNSEEN_STRINGS[name], layout.text, re.M | re.S) if name in _UNSEEN_STRINGS else ()
     in_string = parsers.within(found.span() for found in strings)
     return [verdict and not in_string(offset) for offset, verdict in zip(offsets, verdicts, strict=True)]

@@ -129,8 +129,7 @@ def add_languagetool(app: FastAPI, gate: Gate, batcher: Batcher) -> None:
             located = text.locate(finding for finding in results[0].findings if finding.kind in kinds)
             return _reply(dialect, [match(text.prose, finding, offset) for finding, offset in located])
 
-        query = Query(text.prose, wants_corrected=False)
-        return await batcher.answer(request, [query], render, also_held=size - len(text.prose))
+        return await batcher.answer(request, [Query(text.prose)], render, also_held=size - len(text.prose))
 
     @app.get("/v2/check", include_in_schema=False)
     @app.post(

@@ -15,9 +15,9 @@ from pathlib import Path
 import httpx
 import pytest
 
+from typomine.budget import check_budget
 from typomine.model.findings import Finding, WordScore
 from typomine.serve.http.app import create_app
-from typomine.serve.http.budget import check_budget
 from typomine.serve.http.correction import judge
 from typomine.serve.http.limits import Limits
 from typomine.serve.http.server import Server, listen, url_of

@@ -2,6 +2,7 @@ import codecs
 
 import pytest
 
+from typomine.model.findings import Document
 from typomine.scan.results import Skip
 
 
@@ -143,3 +144,19 @@ def test_thorough_reaches_the_checker(client, checker):
 )
 def test_a_text_that_is_not_read_is_said_to_be_skipped(client, text, filename, skip):
     assert client.correct(text, filename=filename).json().get("skipped") == (skip and skip.explanation)
+
+
+def test_only_a_file_is_checked_again_after_its_fixes(client, checker):
+    assert client.correct("the the the").json()["corrected"] == "the the"
+    assert len(checker.calls) == 1
+    assert client.correct("the the the", filename="a.md").json()["corrected"] == "the"
+
+
+def test_the_fixes_so_far_are_kept_when_time_runs_out(start, monkeypatch, checker):
+    check_many = checker.check_many
+
+    def slow_once_fixed(documents, **options):
+        return check_many([Document(text.replace("receive", "ENDLESS"), name) for text, name in documents], **options)
+
+    monkeypatch.setattr(checker, "check_many", slow_once_fixed)
+    assert start(work_seconds=0.2).correct("recieve", filename="a.md").json()["corrected"] == "receive"

@@ -32,7 +32,7 @@ def finish(checker, futures):
 def test_waiting_requests_share_a_call(start, checker, queue_up, batch, sizes):
     futures = queue_up(start(batch=batch), [{"text": f"recieve {number}"} for number in range(5)])
     assert [response.json()["corrected"] for response in finish(checker, futures)] == [f"receive {n}" for n in range(5)]
-    assert [len(call) for call in checker.calls if "receive" not in call[0]] == sizes  # fixed texts are checked again
+    assert list(map(len, checker.calls)) == sizes
 
 
 def test_a_result_does_not_depend_on_its_company(client, checker, queue_up):
@@ -40,7 +40,7 @@ def test_a_result_does_not_depend_on_its_company(client, checker, queue_up):
     requests = [{"text": f"recieve then form {number}", **each} for number, each in enumerate(options)]
     alone = [client.correct(**request).json() for request in requests]
     assert [response.json() for response in finish(checker, queue_up(client, requests))] == alone
-    assert sorted([len(call) for call in checker.calls if "recieve" in call[0]][-3:]) == [1, 1, 3]
+    assert sorted(map(len, checker.calls[-3:])) == [1, 1, 3]
     assert [checker.thresholds[request["text"]] for request in requests] == [None, 0, 0.9, None, None]
 
 
@@ -89,10 +89,11 @@ def test_only_an_idle_server_checks_a_sentence_on_its_event_loop(start, checker,
     client = start(inline_characters=100)
     client.correct("alone")
     client.correct("long " * 30)
+    client.correct("file", filename="a.md")
     queue_up(client, [], "long", LONG)
     client.correct("beside")
-    in_lane = [checker.threads[text].startswith("lane") for text in ("alone", "long " * 30, "beside")]
-    assert in_lane == [False, True, True]
+    in_lane = [checker.threads[text].startswith("lane") for text in ("alone", "long " * 30, "file", "beside")]
+    assert in_lane == [False, True, True, True]
 
 
 def test_a_long_request_whose_client_has_left_is_not_checked(client, checker, queue_up):

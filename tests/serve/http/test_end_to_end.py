@@ -5,14 +5,16 @@ import os
 import signal
 import subprocess
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
 import httpx
 import pytest
 
+from typomine.budget import OverBudget, budget, charged, check_budget
 from typomine.model.checker import Checker
-from typomine.serve.http.budget import OverBudget, budget, meter
+from typomine.serve.http.correction import meter
 
 FILES = {
     "a.py": (
@@ -127,3 +129,12 @@ def test_the_real_checker_stops_when_its_budget_is_spent():
     with budget(-1), pytest.raises(OverBudget):
         checker.check(SENTENCES[0])
     assert checker.check(SENTENCES[0])
+
+
+def test_a_wait_for_a_parser_counts_toward_the_budget():
+    with budget(0.05):
+        time.sleep(0.1)
+        with charged():
+            time.sleep(0.1)
+        with pytest.raises(OverBudget):
+            check_budget()

@@ -72,7 +72,7 @@ def test_the_fixes_of_a_long_text_are_one_change(opened, checker):
     opened.evaluate("window.inputs = 0; addEventListener('input', () => inputs++)")
     button(opened, "Apply safe fixes").click()
     expect(opened.get_by_role("status")).to_have_text("No findings")
-    assert checker.calls[1:] == [[text], *[[text.replace("recieve", "receive")]] * 2]  # once for `corrected`
+    assert checker.calls[1:] == [[text], [text.replace("recieve", "receive")]]
     assert opened.evaluate("inputs") == 0
 
 
