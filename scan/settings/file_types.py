@@ -16,11 +16,9 @@ class FileTypes:
         rows = (line.split(": ") for line in BUILT_IN.read_text(encoding="utf-8").splitlines())
         globs = [(_specificity(glob), False, name, glob) for name, listed in rows for glob in listed.split(", ")]
         globs += [(_specificity(glob), True, name, glob) for name, listed in added.items() for glob in listed]
-        self._ranked = [
-            (name, plain.removeprefix("**/"))
-            for *_, name, glob in sorted(globs, reverse=True)
-            for plain in without_braces(glob)
-        ]
+        globs.sort(reverse=True)
+        expanded = zip(globs, without_braces([glob for *_, glob in globs]), strict=True)
+        self._ranked = [(name, plain.removeprefix("**/")) for (*_, name, _), each in expanded for plain in each]
         # Most globs end in a literal extension. Only those of the extensions that turn up are compiled.
         self._ranks: defaultdict[str | None, list[int]] = defaultdict(list)
         for rank, (_, glob) in enumerate(self._ranked):

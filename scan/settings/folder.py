@@ -10,7 +10,7 @@ from typing import Any
 from typomine.errors import TypomineError
 from typomine.repositories.files import read_text
 from typomine.scan.allowances import AllowedWords
-from typomine.scan.settings.globs import GitignoreGlobs
+from typomine.scan.settings.globs import GitignoreGlobs, without_braces
 from typomine.scan.settings.patterns import Pattern, RegexQuota
 from typomine.spans.positions import with_plain_line_ends
 
@@ -126,6 +126,7 @@ class Table:
     def pattern(self, key: str, written: str, flags: str = "") -> Pattern:
         return Pattern(flags + written, self.pattern_origin(key, written), self.folder.quota)
 
-    def globs(self, key: str, expand: Callable[[str], list[str]] = lambda glob: [glob]) -> tuple[GitignoreGlobs, ...]:
-        lines = [line for written in self.strings(key) for line in expand(written)]
+    def globs(self, key: str, *, braces: bool = False) -> tuple[GitignoreGlobs, ...]:
+        lines = self.strings(key)
+        lines = [line for each in without_braces(lines) for line in each] if braces else lines
         return (GitignoreGlobs(lines, self.folder.base, self.origin, self.folder.quota),) if lines else ()

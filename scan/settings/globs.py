@@ -6,7 +6,7 @@ given an untrusted tree. Paths here are absolute and use `/`, and `base` ends wi
 
 import fnmatch
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from itertools import groupby
 from typing import Protocol
@@ -27,7 +27,7 @@ _NOTHING = "(?!)"
 _LITERALLY = r"\\.|\[[!^]?+\]?+[^\]]{0,200}+\]"  # a brace or comma in these is only a character
 _INNERMOST_BRACES = re.compile(rf"{_LITERALLY}|\{{(?P<inner>(?:{_LITERALLY}|[^{{}}])*+)\}}")
 _CHOICE = re.compile(rf"(?:{_LITERALLY}|[^,])++")
-_MOST_ALTERNATIVES = 10_000
+_MOST_EXPANDED = 500_000  # characters
 
 
 class Globs(Protocol):
@@ -94,19 +94,20 @@ class CodespellGlobs:
         return True if self._match(name) or self._match("./" + path[self._start :]) else None
 
 
-def without_braces(glob: str) -> list[str]:
-    """`*.{md,txt}` as `*.md` and `*.txt`. As in typos, an empty alternative counts only if all are empty."""
-    done, waiting = [], [glob]
+def without_braces(globs: Sequence[str]) -> list[list[str]]:
+    """Each `*.{md,txt}` as `*.md` and `*.txt`. As in typos, an empty alternative counts only if all are empty."""
+    expanded: list[list[str]] = [[] for _ in globs]
+    waiting, spare = list(enumerate(globs)), _MOST_EXPANDED
     while waiting:
-        glob = waiting.pop()
+        number, glob = waiting.pop()
         if braces := next((match for match in _INNERMOST_BRACES.finditer(glob) if match["inner"] is not None), None):
             choices = _CHOICE.findall(braces["inner"]) or [""]
-            waiting += [glob[: braces.start()] + choice + glob[braces.end() :] for choice in choices]
+            if (spare := spare - len(glob) * len(choices)) < 0:
+                raise TypomineError("the braces of the file patterns give too many alternatives")
+            waiting += [(number, glob[: braces.start()] + choice + glob[braces.end() :]) for choice in choices]
         else:
-            done.append(glob)
-        if len(done) + len(waiting) > _MOST_ALTERNATIVES:
-            raise TypomineError(f"the braces of a file pattern give more than {_MOST_ALTERNATIVES:,} alternatives")
-    return list(dict.fromkeys(done))
+            expanded[number].append(glob)
+    return expanded
 
 
 def _trimmed(line: str) -> str:

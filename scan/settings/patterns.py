@@ -11,6 +11,7 @@ from typomine.errors import TypomineError
 SPARE_SECONDS = 5.0
 SECONDS_PER_CHARACTER = 2e-6  # many times what a sound pattern needs
 MOST_REPEATS = 500_000
+_LONGEST_RUST_PATTERN = 20_000
 _COUNT = r"\{0*(?P<count>\d+)(?=[,}#])"
 _TOKEN = re.compile(rf"\\.|\[\^?\]?+(?:\\.|\[:\^?\w+:\]|[^\]\\]){{0,1000}}+\]|{_COUNT}|.", re.DOTALL)
 _COUNT_OR_CHARACTER = re.compile(f"{_COUNT}|.")
@@ -83,6 +84,8 @@ class RustPattern:
         self._warn = warn
         self._pattern: Pattern | None = None
         with self._or_dropped():
+            if len(source) > _LONGEST_RUST_PATTERN:
+                raise _BeyondUsError(f"{origin} is longer than {_LONGEST_RUST_PATTERN:,} characters")
             self._pattern = Pattern(from_rust(source), origin, quota, nested_sets=True)
 
     def occurs_in(self, text: str) -> bool:

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 from typomine.scan.settings.corrections import Corrections, instead
 from typomine.scan.settings.folder import SettingsFolder, Table
-from typomine.scan.settings.globs import without_braces
 from typomine.scan.settings.patterns import RustPattern
 from typomine.scan.settings.rules import Allowance, Settings
 
@@ -58,7 +57,7 @@ def read(folder: SettingsFolder) -> Iterator[Settings]:
     by_type = {name: default.updated(types.child(name)) for name in types.values}
     policy_of = _chooser(default, by_type, types)
     policies = [default, *by_type.values()]
-    excludes = files.globs("extend-exclude", without_braces)
+    excludes = files.globs("extend-exclude", braces=True)
     yield Settings(
         excludes=excludes if all(policy.checked for policy in policies) else (*excludes, _Unchecked(policy_of)),
         allowances=tuple(_allowance(table, policy, policy_of) for policy in policies if policy.checked),

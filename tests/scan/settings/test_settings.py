@@ -102,7 +102,7 @@ def test_settings_add_up_from_the_repository_root_and_no_further(project, report
         ("typomine-words.txt", "word " * 13, "typomine-words.txt: the phrase .* more than 12 words"),
         ("typomine.toml", '[corrections]\n"two words" = "one"', "must be one word or identifier"),
         ("typomine.toml", "[corrections]\nword = 1", "'word' must be a list of strings"),
-        ("typos.toml", f"[files]\nextend-exclude = ['{'{a,b}' * 30}']", "more than 10,000 alternatives"),
+        ("typos.toml", f"[files]\nextend-exclude = ['{'{a,b}' * 30}']", "too many alternatives"),
         ("typomine.toml", "words = [", "not valid TOML"),
         ("typomine.toml", "\0", "not a text file"),
         ("pyproject.toml", "[tool]\ntypomine = 1", "'typomine' must be a table"),
