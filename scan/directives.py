@@ -32,15 +32,17 @@ class Directives:
     words: set[str] = field(default_factory=set)
     switches: list[int] = field(default_factory=list)  # offsets at which checking goes off, on, off…
     whole_file: bool = False
+    returns: list[int] = field(default_factory=list)  # where lines end with CR alone; findings count those as one line
 
     def allow(self, finding: Finding, spellings: set[str]) -> bool:
         lowered = {spelling.lower() for spelling in spellings}
+        line = finding.line + bisect_right(self.returns, finding.offset)
         return (
             self.whole_file
-            or finding.line in self.lines
+            or line in self.lines
             or bisect_right(self.switches, finding.offset) % 2 == 1
             or not lowered.isdisjoint(self.words)
-            or not lowered.isdisjoint(self.words_by_line.get(finding.line, ()))
+            or not lowered.isdisjoint(self.words_by_line.get(line, ()))
         )
 
 
@@ -48,6 +50,8 @@ def read_directives(text: str) -> Directives:
     found = Directives()
     if not _MARKER.search(text):  # most files have none
         return found
+    if "\n" not in text:
+        found.returns, text = [match.start() for match in re.finditer("\r", text)], text.replace("\r", "\n")
     line, counted = 1, 0
     for match in _DIRECTIVE.finditer(text):
         line += text.count("\n", counted, match.start())

@@ -36,15 +36,7 @@ def scan(
     """
     if any(isinstance(listed, str) for listed in (spans, exclude, words)):
         raise TypeError("spans, exclude and words each take a list of strings, not one string")
-    engine = EngineOptions(
-        model=model,
-        device=device,
-        quick=quick,
-        thorough=thorough,
-        min_confidence=min_confidence,
-        workers=workers,
-        cache=cache,
-    )
+    engine = EngineOptions(model, device, quick, min_confidence, workers, cache, thorough)
     options = ScanOptions(engine, exclude, words, spans, vendored=vendored)
     report = scan_paths([os.fspath(path) for path in paths] or ["."], options)
     for message in [*report.warnings, *(f"{path}: {message}" for path, message in report.problems)]:

@@ -50,6 +50,13 @@ def test_an_exclude_does_not_reach_the_folders_around_the_scan(project, places):
     assert places("--exclude", project.path.name, "--exclude", project.path.parent.name) == [("a.md", 1)]
 
 
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
+def test_a_comment_silences_only_its_own_line(project, typomine, line_end):
+    lines = ["<!-- typomine:ignore-next-line -->", ONE.strip(), "", "x <!-- typomine:ignore -->", "", ONE.strip()]
+    project.write({"a.md": line_end.join(lines)})
+    assert [row["word"] for row in typomine("scan", "--format", "json").rows] == ["recieve"]
+
+
 def test_text_that_nul_bytes_spoil_is_named(project, typomine):
     project.write({"a.md": ONE + "\0", "b.cs": f"// {ONE}".encode("utf-16-le"), "video.ts": bytes(range(256))})
     run = typomine("scan", "--format", "sarif")
