@@ -29,7 +29,7 @@ WRAPPINGS = {
     Span.DOC: Wrapping("prose"),
     Span.COMMENT: Wrapping("ps1", "<#", "#>"),
     Span.STRING: Wrapping("toml", "'''", "'''"),
-    Span.CODE: Wrapping("diff"),
+    Span.CODE: Wrapping("tex", r"\begin{verbatim}", r"\end{verbatim}"),
     Span.DATA: Wrapping("dic"),
 }
 
