@@ -37,11 +37,11 @@ class Scanner:
     on. Call `refresh` when files have changed on disk. Only one thread may use it at a time.
     """
 
-    def __init__(self, folder: Path, options: ScanOptions | None = None) -> None:
-        """`folder` is absolute, and holds what will be checked."""
+    def __init__(self, folder: Path, options: ScanOptions | None = None, engine: Engine | None = None) -> None:
+        """`folder` is absolute, and holds what will be checked. Scanners with the same options can share an engine."""
         self._folder = folder
         self._options = options or ScanOptions()
-        self.engine = Engine(self._options.engine)
+        self.engine = engine or Engine(self._options.engine)
         self.refresh()
 
     def refresh(self) -> None:

@@ -58,6 +58,8 @@ def annotated(excerpt: Excerpt) -> str:
 
 def message(finding: Finding) -> str:
     """The finding as a sentence, for formats that show the place themselves."""
+    if finding.suggestions == ("",):
+        return printable(one_line(f"'{finding.word}' should not be here"))
     return printable(one_line(f"'{finding.word}' should be " + " or ".join(f"'{s}'" for s in finding.suggestions)))
 
 

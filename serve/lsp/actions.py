@@ -20,12 +20,13 @@ QUICK_FIX = types.CodeActionKind.QuickFix.value
 _MOST_OFFERED = 20  # findings, when a long stretch is selected
 
 
-@dataclass(frozen=True)
+@dataclass
 class Presentation:
     uri: str
     verdict: Verdict
     codec: PositionCodec
     versioned: bool  # whether the client can refuse an edit that was made for an older text
+    safe_fixes: list[Finding] | None = None  # found when first asked for
 
     @cached_property
     def diagnostics(self) -> list[types.Diagnostic]:
@@ -45,10 +46,10 @@ class Presentation:
             for suggestion in finding.suggestions:
                 title = f"Change '{word}' to '{one_line(suggestion)}'" if suggestion else f"Delete '{word}'"
                 edit = self._edit([replace(finding, suggestions=(suggestion,))])
-                preferred = finding.fixable and suggestion == finding.suggestions[0]
+                preferred = finding.sure and not risk and suggestion == finding.suggestions[0]
                 yield types.CodeAction(printable(title + risk), QUICK_FIX, [diagnostic], preferred, edit=edit)
             if self.verdict.buffer.path:
-                entry = dismissal(self.verdict.body, finding)
+                entry = dismissal(self.verdict.buffer.body, finding)
                 title = printable(f"Allow '{entry}' in this project")
                 command = types.Command(title, ALLOW, arguments=[self.uri, entry])
                 yield types.CodeAction(title, QUICK_FIX, [diagnostic], command=command)
@@ -66,7 +67,7 @@ class Presentation:
         return types.WorkspaceEdit(document_changes=[types.TextDocumentEdit(document, edits)])
 
     def _range(self, finding: Finding) -> types.Range:
-        start = finding.offset + len(self.verdict.buffer.text) - len(self.verdict.body)
+        start = finding.offset + len(self.verdict.buffer.text) - len(self.verdict.buffer.body)
         return self._ranges.of(start, start + len(finding.word))
 
     @cached_property

@@ -1,18 +1,21 @@
 """Checking an editor's buffers as files of their projects, and noticing when a project has changed on disk."""
 
+import os
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
+from typing import NamedTuple
 
 from typomine.errors import TypomineError
 from typomine.model.findings import Finding
 from typomine.repositories.files import Stamp, stamp
-from typomine.scan.incremental.engine import EngineOptions
+from typomine.scan.incremental.engine import Engine, EngineOptions
 from typomine.scan.options import ScanOptions
 from typomine.scan.scanner import STDIN, Scanner
 from typomine.scan.settings import loading
 from typomine.scan.walk import absolute
+from typomine.spans.prose.edits import nothing_harmless
 from typomine.spans.syntax import commit_messages
 
 # Git writes its index whenever it changes the work tree, and so the project's words.
@@ -22,27 +25,21 @@ _WATCHED_NAMES = (*loading.FILES, ".gitignore", ".ignore", ".gitattributes", ".g
 @dataclass(frozen=True)
 class Buffer:
     path: Path | None  # None if it has never been saved
+    folder: Path  # the editor's workspace that holds it, or else its own folder
     text: str
     version: int | None
 
+    @cached_property
+    def body(self) -> str:
+        """What the offsets of findings are into: a scan never shows the checker a byte-order mark."""
+        return self.text.removeprefix("\ufeff")
 
-@dataclass(frozen=True)
-class Verdict:
-    """The offsets of its findings are into `body`."""
 
+class Verdict(NamedTuple):
     buffer: Buffer
     findings: list[Finding]
     notices: list[str]
-    project: Path | None = None  # the root of the file's repository
-
-    @cached_property
-    def body(self) -> str:
-        """A scan never shows the checker a byte-order mark."""
-        return self.buffer.text.removeprefix("\ufeff")
-
-    @cached_property
-    def safe_fixes(self) -> list[Finding]:
-        return [finding for finding in self.findings if finding.fixable]
+    project: Path  # the root of the file's repository, or else the buffer's `folder`
 
 
 class BufferChecker:
@@ -50,32 +47,40 @@ class BufferChecker:
 
     def __init__(self, engine: EngineOptions) -> None:
         # A process with threads must not fork. What a scan of the tree passes over is not underlined either.
-        options = ScanOptions(replace(engine, workers=1), force_exclude=True)
-        self._scanner = Scanner(Path(Path.cwd().anchor), options)
+        self._options = ScanOptions(replace(engine, workers=1), force_exclude=True)
+        self._engine = Engine(self._options.engine)
+        self._scanners: dict[Path, Scanner] = {}
         self._stamps: dict[str, Stamp | None] = {}
 
     def check(self, buffer: Buffer) -> Verdict:
-        content = buffer.text.encode(errors="replace")
+        """None of its findings is `fixable`: telling that takes several times as long as finding them."""
+        with nothing_harmless():
+            return self._verdict(buffer)
+
+    def safe_fixes(self, buffer: Buffer) -> list[Finding]:
+        return [finding for finding in self._verdict(buffer).findings if finding.fixable]
+
+    def _verdict(self, buffer: Buffer) -> Verdict:
+        path = _in_work_tree(absolute(str(buffer.path or STDIN)))
+        project = next((up for up in path.parents if os.path.lexists(up / ".git")), buffer.folder.resolve())
+        self._watch([path, *(folder / name for folder in path.parents for name in _WATCHED_NAMES)])
+        if project not in self._scanners:
+            self._scanners[project] = Scanner(project, self._options, self._engine)
+        scanner = self._scanners[project]
         try:
-            if buffer.path is None:
-                return Verdict(buffer, self._scanner.check_text(STDIN, buffer.text), [])
-            path = _in_work_tree(absolute(str(buffer.path)))
-            self._watch([path, *(folder / name for folder in path.parents for name in _WATCHED_NAMES)])
-            folder = self._scanner.walker.folder(path.parent)
-            self._watch(folder.settings.word_lists)
-            report = self._scanner.check_content(str(path), content)
+            self._watch(scanner.walker.folder(path.parent).settings.word_lists)
+            report = scanner.check_content(str(path) if buffer.path else STDIN, buffer.text.encode(errors="replace"))
         except (TypomineError, OSError) as error:
-            return Verdict(buffer, [], [str(error)])
+            return Verdict(buffer, [], [str(error)], project)
         notices = [*report.warnings, *(f"{name}: {problem}" for name, problem in report.problems)]
-        findings = [excerpt.finding for excerpt in report.excerpts]
-        return Verdict(buffer, findings, notices, Path(folder.project) if folder.project else None)
+        return Verdict(buffer, [excerpt.finding for excerpt in report.excerpts], notices, project)
 
     def refreshed(self) -> bool:
         """Read the settings and the projects' words again, if anything that a verdict rested on has changed."""
         if all(stamp(path) == before for path, before in self._stamps.items()):
             return False
         self._stamps.clear()
-        self._scanner.refresh()
+        self._scanners.clear()
         return True
 
     def _watch(self, paths: Iterable[Path | str]) -> None:

@@ -37,11 +37,14 @@ class TypoServer(LanguageServer):
         self._task = self._task or asyncio.create_task(self._check_for_ever())
 
     def changed(self, uri: str) -> None:
-        path = to_fs_path(uri)
-        if path is None and not uri.startswith("untitled:"):  # a view of something, such as an old revision
+        named = to_fs_path(uri)
+        if named is None and not uri.startswith("untitled:"):  # a view of something, such as an old revision
             return
+        path = Path(named) if named and Path(named).name else None
         document = self.workspace.get_text_document(uri)
-        self._buffers[uri] = Buffer(Path(path) if path and Path(path).name else None, document.source, document.version)
+        self._buffers[uri] = Buffer(
+            path, self._folder_of(path) if path else Path.cwd(), document.source, document.version
+        )
         self._due.pop(uri, None)
         self._due[uri] = None
         self._wake.set()
@@ -57,21 +60,26 @@ class TypoServer(LanguageServer):
         only = params.context.only
         actions = list(shown.quick_fixes(params.range)) if not only or QUICK_FIX in only else []
         wants_all = any(f"{FIX_ALL}.".startswith(f"{kind}.") for kind in only) if only else bool(actions)
-        if wants_all and (fixes := shown.verdict.safe_fixes):
-            actions.append(shown.fix_all(fixes))
+        if wants_all and shown.safe_fixes is None and any(finding.sure for finding in shown.verdict.findings):
+            shown.safe_fixes = await self._in_thread(lambda: self._checker.safe_fixes(shown.verdict.buffer))
+        if wants_all and shown.safe_fixes:
+            actions.append(shown.fix_all(shown.safe_fixes))
         return actions
 
     async def allow(self, uri: str, entry: str) -> None:
         shown = await self._current(uri)
-        if shown is None or (path := shown.verdict.buffer.path) is None:
+        if shown is None or shown.verdict.buffer.path is None:
             raise TypomineError(f"{uri} is not an open file")
-        uris = [self.workspace.root_uri, *(folder.uri for folder in self.workspace.folders.values())]
-        roots = (Path(root) for each in uris if each and (root := to_fs_path(each)))
-        add_entry(shown.verdict.project or next(filter(path.is_relative_to, roots), path.parent), entry)
+        add_entry(shown.verdict.project, entry)
         await self._follow_disk()
 
     def tell(self, notice: str) -> None:
         self.window_show_message(types.ShowMessageParams(types.MessageType.Warning, printable(f"typomine: {notice}")))
+
+    def _folder_of(self, path: Path) -> Path:
+        uris = [self.workspace.root_uri, *(folder.uri for folder in self.workspace.folders.values())]
+        roots = (Path(root) for uri in uris if uri and (root := to_fs_path(uri)))
+        return next(filter(path.is_relative_to, roots), path.parent)
 
     async def _check_for_ever(self) -> None:
         while True:

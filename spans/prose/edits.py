@@ -1,7 +1,9 @@
 """Which corrections nothing else in their file depends on."""
 
 from bisect import bisect_right
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from itertools import accumulate, groupby
 from typing import NamedTuple
 
@@ -21,10 +23,23 @@ class Replacement(NamedTuple):
     text: str
 
 
+_judging = ContextVar("judging", default=True)
+
+
+@contextmanager
+def nothing_harmless() -> Iterator[None]:
+    """Spares the parsers' time where no finding will be applied. Such findings must not be cached."""
+    token = _judging.set(False)
+    try:
+        yield
+    finally:
+        _judging.reset(token)
+
+
 def harmless(layout: Layout, edits: Sequence[Replacement]) -> list[bool]:
     """Whether each edit, alone or with any of the others, changes only prose. They come in order, each in one line."""
     text = layout.text
-    if text.lstrip().startswith(_SIGNED_STARTS) or text.rstrip().endswith(_SIGNED_ENDS):
+    if not _judging.get() or text.lstrip().startswith(_SIGNED_STARTS) or text.rstrip().endswith(_SIGNED_ENDS):
         return [False] * len(edits)
     verdicts = dict(zip(edits, plain_prose(layout, [edit[:2] for edit in edits]), strict=True))
     if not any(verdicts.values()):

@@ -45,6 +45,12 @@ def test_a_correction_is_fixed_allowed_and_narrowed_like_any_finding(project, ty
     assert Path("old/a.md").read_text() == line
 
 
+def test_a_word_with_no_replacement_is_reported_and_never_deleted(project, typomine):
+    project.write({"typomine.toml": SETTINGS, "a.md": "You can simply run the tool.\n"})
+    assert "'simply' should not be here" in typomine("scan", "--fix", "--unsafe-fixes", "--format", "github").out
+    assert "simply" in Path("a.md").read_text()
+
+
 def test_the_settings_that_name_a_word_are_no_finding(project, places):
     project.write({"pyproject.toml": '[tool.typomine.corrections]\nwhitelist = "allowlist"\n# On the whitelist.\n'})
     assert places() == [("pyproject.toml", 3)]

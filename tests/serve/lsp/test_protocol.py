@@ -138,6 +138,15 @@ def test_the_actions_offered(repository, start):
     assert (repository.path / "typomine-words.txt").read_text() == "the master first\n"
 
 
+def test_fix_all_leaves_what_the_project_depends_on(repository, start):
+    repository.commit("Start", {"b.md": "See [this](a.md#how-we-recieve-the-data).\n"})
+    editor = start()
+    editor.open("a.md", f"# How we recieve the data\n\n{ONE}")
+    assert editor.lines() == [0, 2]
+    [action] = editor.actions(0, only=["source"])
+    assert [edit["range"]["start"]["line"] for edit in action["edit"]["changes"][editor.document["uri"]]] == [2]
+
+
 def test_it_follows_the_settings_also_outside_a_repository(start, tmp_path):
     (folder := tmp_path / "notes").mkdir()
     editor = start(folder)
