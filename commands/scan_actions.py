@@ -43,8 +43,8 @@ def fix(report: Report, corrections: "list[Correction] | None", format: Format, 
         format = Format.BRIEF if format is Format.TEXT else format  # the user has just read them in full
     else:
         applied = write_all(report, corrections)
-    for finding in applied:
-        _tell(f"fixed {brief(finding, suggestions=1)}")
+    if applied:
+        _tell("\n".join(f"fixed {brief(finding, suggestions=1)}" for finding in applied))
     return show(report, format, output, len(applied))
 
 

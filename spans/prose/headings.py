@@ -38,7 +38,8 @@ class Heading(NamedTuple):
 
 def heading_at(text: str, offset: int, language: Language) -> Heading | None:
     """The heading or defined term on the line that holds an offset."""
-    before = _LINE_END.split(text[max(offset - WIDEST - 1, 0) : offset])[-1]
+    before = text[max(offset - WIDEST - 1, 0) : offset]
+    before = before[max(before.rfind("\n"), before.rfind("\r")) + 1 :]
     rest, below, *_ = _LINE_END.split(text[offset : offset + 2 * WIDEST] + "\n", 2)
     if len(line := before + rest) > WIDEST:
         return None
