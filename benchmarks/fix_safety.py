@@ -58,7 +58,10 @@ def code_tokens(name: Path, text: str) -> list[object] | None:
         return None
     is_document = lexer.name in ("Text only", "reStructuredText", "HTML", "Groff", "TeX")
     prose = (Comment, String.Doc, *((Text, Generic) if is_document else ()))
-    tokens = lexer().get_tokens(text)
+    # Some lexers take the comment after a directive for a part of it.
+    tokens = (
+        (kind, value.split("//")[0] if kind is Comment.Preproc else value) for kind, value in lexer().get_tokens(text)
+    )
     return [token for token in tokens if token[0] is Comment.Preproc or not any(token[0] in kind for kind in prose)]
 
 

@@ -160,7 +160,8 @@ def language_of(filename: str | None, text: str = "") -> Language:
         names = names + programs if len(parts) > 1 else programs + names
     if parts[0] in DOCUMENTS.split() and written.startswith((parts[0].upper(), "ChangeLog")):
         names.append("txt")
-    if len(parts) == 1 and not text.startswith("#!") and not DOCUMENT_FOLDERS.isdisjoint(folders[-2:]):
+    is_for_a_tool = text.startswith("#!") or name.startswith("_") or name.endswith("file")  # _redirects, Doxyfile
+    if len(parts) == 1 and not is_for_a_tool and not DOCUMENT_FOLDERS.isdisjoint(folders[-2:]):
         names.append("txt")
     return next((BY_NAME[name] for name in names if name in BY_NAME), UNKNOWN)
 

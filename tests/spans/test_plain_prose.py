@@ -136,6 +136,7 @@ NOT_PROSE = [
     ("a.1", ".nf\none wrod here\n.fi\n"),
     ("a.org", "#+BEGIN_SRC sh\none wrod here\n#+END_SRC\n"),
     ("a.unheard", "One wrod here.\n"),
+    ("docs/Doxyfile", "One wrod here.\n"),
     ("history.unheard", "One wrod here.\n"),
     ("a.ipynb", notebook("markdown", ["```\n", "one wrod here\n", "```"])),
     ("a.csv", "id,text\n2,Order #12 has one wrod here\n"),
