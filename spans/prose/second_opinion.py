@@ -57,7 +57,8 @@ PARSERS = {
     "Visual Basic": ":vb.net",
     "YAML": "yaml:yaml",
 }
-ALL_PROSE = ("Text", "AsciiDoc", "Manual page")  # documents with no strings or code that could pass for prose
+# Documents with no strings or code that could pass for prose.
+ALL_PROSE = ("Text", "AsciiDoc", "Manual page", "Commit message")
 # Text that the lexer of a language takes for code, with comments in it.
 _UNSEEN_STRINGS = {
     "Make": r"^[ \t]*+(?:(?:export|override)[ \t]++)*+define\s.*?(?:^[ \t]*+endef\b|\Z)",

@@ -62,6 +62,7 @@ PROSE = [
     ("a.java", "/** @param size wrod of it */"),
     ("a.c", "// With a = 1 there is only one wrod in all of the list.\n"),
     ("docs/KNOWN_BUGS", "One wrod here.\n"),
+    ("COMMIT_EDITMSG", "One wrod here\n"),
     ("README.win32", "One wrod here.\n"),
     ("a.ipynb", notebook("markdown", ['# "Title"\n', "One wrod here.\n"])),
     ("a.ipynb", notebook("markdown", "Title\nwrod here.")),
