@@ -113,10 +113,10 @@ class Checker:
         thresholds = self.detector.thresholds
         if min_confidence is not None and not 0 <= min_confidence <= 1:
             raise TypomineError(f"the minimum confidence must be from 0 to 1, not {min_confidence}")
-        least = thresholds.least_by_kind(min_confidence)
+        least = thresholds.least_by_kind(min_confidence, depth)
         detections = self.detector.misspellings(layouts, occurrences, flagged, least)
         if depth is not Depth.QUICK:
-            detections += self.detector.mistakes_in_context(layouts, least)
+            detections += self.detector.mistakes_in_context(layouts, least, depth)
         by_document: list[list[Detection]] = [[] for _ in layouts]
         for detection in detections:
             by_document[detection.document].append(detection)

@@ -1,21 +1,20 @@
-"""From texts to detections: propose, screen, and let the transformer judge."""
+"""From texts to detections: propose corrections, choose where to look, and let the transformer judge."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
 from typomine.errors import TypomineError
-from typomine.model.candidates.evidence import WINDOW, Surroundings
-from typomine.model.candidates.in_context import propose_in_context
+from typomine.model.candidates.evidence import Surroundings
 from typomine.model.candidates.misspellings import at_positions, propose_spellings, suspects
-from typomine.model.candidates.proposals import SHORTLIST, Kind, Proposals, best_rows, concatenate, shortlist, site_odds
-from typomine.model.decisions.thresholds import Thresholds
-from typomine.model.network.inputs import judge_inputs
-from typomine.model.network.runtime import runtime_for, screened
+from typomine.model.candidates.proposals import Judged, Kind, Proposals, concatenate, shortlist
+from typomine.model.decisions.thresholds import Thresholds, groups_of
+from typomine.model.findings import Depth
+from typomine.model.network.runtime import GRAPHS, Runtime, runtime_for, screened
+from typomine.model.reader import Reader, TransformerReader
 from typomine.model.tables.lexicon import Lexicon
 from typomine.model.tables.vocabulary import Vocabulary, scoped
 from typomine.spans.arrays import Floats, Indices, Keys, find
@@ -24,16 +23,14 @@ from typomine.spans.passages import Passages, around_words, sentences_of
 from typomine.spans.syntax.layout import Layout
 
 SHIPPED = Path(__file__).with_name("shipped")
-WORDS_PER_CALL = 4000
-POSITIONS_PER_CALL = 200_000  # these two bound the memory that a huge file takes
-_MARGIN = WINDOW + 3  # places beyond which nothing bears on a site
+WORDS_PER_CALL = 4000  # bounds the memory that a huge file takes
 
 
 class FlaggedWords(NamedTuple):
     """The words of a vocabulary that are worth judging wherever they stand."""
 
     keys: Keys  # scoped and sorted
-    proposals: Proposals  # whose places index `keys`
+    proposals: Proposals  # whose positions index `keys`
 
 
 class Detection(NamedTuple):
@@ -48,19 +45,30 @@ class Detection(NamedTuple):
     first_confidence: float  # that it is wrong and the first of `rights` is its fix
 
 
+def _parts_of(thresholds: Thresholds) -> tuple[Sequence[str], Callable[[Runtime, Lexicon, Thresholds], Reader]]:
+    """A model's graphs, and what runs them."""
+    if not thresholds.context_floors:
+        return GRAPHS, TransformerReader
+    from typomine.model.format_1 import judge
+
+    return judge.GRAPHS, judge.WindowReader
+
+
 class Detector:
     def __init__(self, folder: Path | None = None, device: str = "cpu") -> None:
         folder = Path(folder or SHIPPED)
         try:
             self.thresholds = Thresholds.load(folder)
+            graphs, reader = _parts_of(self.thresholds)
             with ThreadPoolExecutor(1) as aside:  # both spend most of their time outside the interpreter's lock
                 lexicon = aside.submit(lambda: Lexicon.load(folder).indexed())
-                self.runtime = runtime_for(folder, device)
+                self.runtime = runtime_for(folder, device, graphs)
             self.lexicon = lexicon.result()
         except TypomineError:
             raise
         except Exception as error:  # numpy, zlib and onnxruntime share no narrower base class
             raise TypomineError(f"cannot load the model in {folder}: {error}") from error
+        self.reader = reader(self.runtime, self.lexicon, self.thresholds)
 
     def flag_words(self, vocabulary: Vocabulary, rows: Indices | None = None) -> FlaggedWords:
         """Screen some suspect rows of a vocabulary, or all of them. No word's result depends on the others asked."""
@@ -85,68 +93,43 @@ class Detector:
             if len(rows):
                 reading = passages.reading
                 at = find(reading.words.starts, reading.words.text_starts + offsets)
-                rows, at = rows[at >= 0], at[at >= 0]
+                if not len(rows := rows[at >= 0]):
+                    continue
+                at = at[at >= 0]
                 proposals = at_positions(flagged.proposals, rows, at + reading.paragraph[at])
-                surroundings = Surroundings(self.lexicon, passages.corpus)
-                judged = self._judge(surroundings, proposals)
-                detections += self._detections(passages, *judged, least)
+                Surroundings(self.lexicon, passages.corpus).add_evidence(proposals)
+                detections += self._detections(passages, self.judge_spellings(passages.corpus, proposals), True, least)
         return detections
 
-    def mistakes_in_context(self, layouts: Sequence[Layout], least: Floats) -> list[Detection]:
+    def judge_spellings(self, corpus: Corpus, proposals: Proposals) -> Judged:
+        """Those proposals that pass the screen, now that their evidence includes the context."""
+        logits = screened(self.runtime, proposals.evidence)
+        rows = shortlist(proposals, logits, self.thresholds.word_floor)
+        proposals, logits, share = proposals.take(rows), logits[rows], self.thresholds.screen_share
+        if self.thresholds.transformer:
+            logits = share * logits + (1 - share) * self.reader.misspellings(corpus, proposals)
+        return Judged.of(proposals, logits)
+
+    def mistakes_in_context(self, layouts: Sequence[Layout], least: Floats, depth: Depth) -> list[Detection]:
         """Judge the sentences. The result for a text depends on nothing but that text."""
         passages = sentences_of(layouts)
-        detections: list[Detection] = []
-        for first in range(0, len(passages.corpus.words), POSITIONS_PER_CALL):
-            start = max(first - _MARGIN, 0)
-            surroundings = Surroundings(self.lexicon, passages.stretch(start, first + POSITIONS_PER_CALL + _MARGIN))
-            proposals = propose_in_context(surroundings)
-            own = np.searchsorted(proposals.position + start, [first, first + POSITIONS_PER_CALL])
-            proposals, logits = self._judge(surroundings, proposals.take(np.arange(*own)))
-            detections += self._detections(
-                passages, proposals._replace(position=proposals.position + start), logits, least
-            )
-        return detections
-
-    def _judge(self, surroundings: Surroundings, proposals: Proposals) -> tuple[Proposals, Floats]:
-        if not len(proposals.position):
-            return proposals, np.zeros(0)
-        surroundings.add_evidence(proposals)
-        logits = screened(self.runtime, proposals.evidence)
-        rows = shortlist(proposals, logits, self.thresholds.floors(proposals))
-        proposals, logits = proposals.take(rows), logits[rows]
-        if self.thresholds.transformer:
-            share = self.thresholds.screen_share * proposals.is_of_misspelling
-            logits = share * logits + (1 - share) * self._logits(surroundings.corpus, proposals)
-        return proposals, logits
-
-    def _logits(self, corpus: Corpus, proposals: Proposals) -> Floats:
-        opens = proposals.opens_site
-        edges = [*np.flatnonzero(opens)[:: self.runtime.sites_per_call].tolist(), len(opens)]
-        logits: list[Floats] = [np.zeros(0, np.float32)]
-        for start, end in pairwise(edges):
-            rows = np.r_[start, start:end]  # one site to spare, for the same reason as in `screened`
-            inputs = judge_inputs(corpus, proposals.take(rows), self.thresholds.buckets, opens[rows])
-            logits.append(self.runtime.judge(inputs)[1:])
-        return np.concatenate(logits)
+        parts = self.reader.in_context(passages.corpus, depth, self.thresholds.lowest_odds(least))
+        return [detection for judged in parts for detection in self._detections(passages, judged, False, least)]
 
     def _detections(
-        self, passages: Passages, proposals: Proposals, logits: Floats, least: Floats
+        self, passages: Passages, judged: Judged, of_misspellings: bool, least: Floats
     ) -> Iterator[Detection]:
-        if not len(logits):
+        if not len(judged.logits):
             return
-        order = best_rows(np.cumsum(proposals.opens_site), logits, SHORTLIST)
-        proposals, logits = proposals.take(order), logits[order]
-        opens = proposals.opens_site
-        odds = site_odds(opens, logits)
-        shares = np.exp(logits - odds)
-        confidence = self.thresholds.confidence(proposals.kind, proposals.is_of_misspelling, odds).round(3)
+        judged, opens, odds = judged.ranked()
+        shares = np.exp(judged.logits - odds)
+        confidence = self.thresholds.confidence(groups_of(judged.kind, of_misspellings), odds)
         edges = np.append(np.flatnonzero(opens), [len(opens)])
-        chosen = np.flatnonzero((confidence >= least[proposals.kind])[edges[:-1]])
+        chosen = np.flatnonzero((confidence.round(3) >= least[judged.kind])[edges[:-1]])
         first = edges[chosen]
-        positions = passages.locate(proposals.position[first], proposals.width[first])
+        positions = passages.locate(judged.position[first], judged.width[first])
         for row, stop, index, start, end in np.stack([first, edges[chosen + 1], *positions], 1).tolist():
-            rights = [proposals.right[each].decode() for each in range(row, stop) if each == row or shares[each] > 0.05]
-            kind, chance = Kind(proposals.kind[row]), float(confidence[row])
-            first_chance = round(chance * float(shares[row]), 3)
+            rights = [judged.right[each].decode() for each in range(row, stop) if each == row or shares[each] > 0.05]
+            kind, chance = Kind(judged.kind[row]), float(confidence[row])
             for document, home in passages.homes(index):
-                yield Detection(document, home + start, home + end, kind, rights, chance, first_chance)
+                yield Detection(document, home + start, home + end, kind, rights, chance, chance * float(shares[row]))

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from typomine.spans.arrays import Bytes, Indices, Keys, Mask, Spellings, combine, distinct, find, opens_run
+from typomine.spans.arrays import Bytes, Indices, Keys, Mask, Spellings, combine, distinct, find, opens_run, ranges
 from typomine.spans.reading import Gap, Reading, Style
 from typomine.spans.spellings import SPELLING, keys_of, spell
 
@@ -68,3 +68,27 @@ def join(corpora: Iterable[Corpus]) -> Corpus:
     inverses = np.split(inverse.astype(np.int32), np.cumsum([len(part.spellings) for part in parts]))
     words = [new[part.words] for new, part in zip(inverses, parts, strict=False)]
     return Corpus(spellings[first], np.concatenate(words), np.concatenate([part.style for part in parts]))
+
+
+def excerpts(corpus: Corpus, starts: Indices, ends: Indices) -> tuple[Corpus, Indices]:
+    """Stretches of a corpus as one of their own, each a paragraph apart, and how far each has moved."""
+    lengths = ends - starts
+    firsts = np.cumsum(lengths + 1) - lengths
+    positions = ranges(starts, lengths)[1]
+    targets = positions + np.repeat(firsts - starts, lengths)
+    words = np.zeros(len(positions) + len(starts) + 1, np.uint64)
+    style = np.full((len(words), len(Style)), BREAK_STYLE, np.uint8)
+    words[targets] = corpus.words.take(positions)
+    style.view(np.uint64)[targets, 0] = corpus.style.view(np.uint64)[:, 0].take(positions)
+    first, renumbered = distinct(words << np.uint64(32))
+    return Corpus(corpus.spellings[words[first]], renumbered.astype(np.int32), style), firsts - starts
+
+
+def within_paragraph(corpus: Corpus, first: Indices, last: Indices, reach: int) -> tuple[Indices, Indices]:
+    """The start and end of each stretch from `first` to `last`, widened by up to `reach` words of its paragraph."""
+    steps = np.arange(1, reach + 1)
+    before, after = (
+        np.logical_and.accumulate(corpus.words.take(edge[:, None] + way * steps, mode="clip") > 0, axis=1).sum(1)
+        for edge, way in ((first, -1), (last, 1))
+    )
+    return first - before, last + 1 + after

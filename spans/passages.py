@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from typomine.spans.arrays import Indices
-from typomine.spans.corpus import Corpus, corpus_of
+from typomine.spans.corpus import corpus_of
 from typomine.spans.kinds import Span
 from typomine.spans.reading import read
 from typomine.spans.skips import is_skipped
@@ -29,9 +29,6 @@ class Passages:
         """Each document and offset at which a passage stands."""
         rows = self._by_passage[self._edges[passage] : self._edges[passage + 1]].tolist()
         return [(self._documents[row], self._starts[row]) for row in rows]
-
-    def stretch(self, start: int, end: int) -> Corpus:
-        return self.corpus._replace(words=self.corpus.words[start:end], style=self.corpus.style[start:end])
 
     def locate(self, position: Indices, width: Indices) -> tuple[Indices, Indices, Indices]:
         """For sites of the corpus: the passage, and where in it the site starts and ends."""

@@ -1,105 +1,127 @@
-"""Proposals that only context can settle: another word, one more, one less, or two joined."""
+"""What may have been meant where the words are valid: another word, one more, one less, or two joined."""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from typomine.model.candidates.evidence import Surroundings, pair_evidence
-from typomine.model.candidates.pair_odds import gains
-from typomine.model.candidates.proposals import COLUMNS, Kind, Proposals
+from typomine.model.candidates.proposals import Kind
 from typomine.model.tables.index import short
-from typomine.model.tables.lexicon import is_suspect
-from typomine.model.tables.phrases import levels_of, pair_keys, triple_keys
-from typomine.spans.arrays import Bytes, Indices, Mask, ranges
+from typomine.model.tables.lexicon import MOST_CONFUSIONS, MOST_FILLERS, PRIOR_SCALE, Lexicon, is_suspect
+from typomine.model.tables.phrases import pair_keys
+from typomine.spans.arrays import Bytes, Indices, Mask, Spellings, distinct, opens_run
+from typomine.spans.corpus import Corpus
 from typomine.spans.kinds import Span
 from typomine.spans.reading import Case, Gap, Style
-from typomine.spans.spellings import SPELLING, keys_of, letters_of
+from typomine.spans.spellings import keys_of, letters_of
 from typomine.spans.words import SPACE, among
 
-FAMILIAR_TRIPLE = 4  # a level of the phrase table: some 20 sightings, too many for a slip
-LEAST_GAIN = -7.5  # log-odds by word pairs alone, below which a proposal is dropped unseen
+# The columns of a position's options: first its word's confusions, then these two, then the words to put before it.
+REPEAT, JOIN, FILLERS = MOST_CONFUSIONS, MOST_CONFUSIONS + 1, MOST_CONFUSIONS + 2
+IMPOSSIBLE = 255  # the prior of an option that a position does not have
+REPEAT_PRIOR = round(-PRIOR_SCALE * np.log(4e-5))  # the share of all words that people write twice
 _STANDS_FREE = (Gap.BREAK, Gap.SPACE, Gap.PUNCTUATION, Gap.LINE, Gap.WIDE)
 _MAY_PRECEDE = b' ("*[>'
 _MAY_FOLLOW = b' ,.:;)"*]!?\\<'
 
 
-class _Candidates(NamedTuple):
-    position: Indices  # for each site
-    width: Indices
-    site: Indices  # for each candidate
-    confusion: Indices  # its row of the swap table
+class Eligible(NamedTuple):
+    """Where a corpus can have a mistake of context."""
+
+    plain: Mask  # a word of a sentence, not part of a name, a path or an acronym
+    gap: Mask  # the space before the word, which has a plain word on at least one side
+    doubled: Mask  # the second of two equal words
+
+    @classmethod
+    def of(cls, corpus: Corpus) -> "Eligible":
+        words, style = corpus.words, corpus.style.T.copy()
+        checked = (style[Style.SPAN] != Span.CODE.value) & (words > 0)
+        before, after = style[Style.GAP_BEFORE], style[Style.GAP_AFTER]
+        spaced, starts_free, ends_free = (
+            before == Gap.SPACE.value,
+            among(before, _STANDS_FREE),
+            among(after, _STANDS_FREE),
+        )
+        plain = checked & starts_free & ends_free & (spaced | (after == Gap.SPACE.value))
+        plain &= style[Style.CASE] != Case.UPPER.value
+        plain &= among(style[Style.HEAD], _MAY_PRECEDE) & among(style[Style.TAIL], _MAY_FOLLOW)
+        follows = checked & spaced & np.roll(checked, 1)
+        doubled = follows & (words == np.roll(words, 1)) & np.roll(starts_free, 1) & ends_free
+        return cls(plain, follows & (plain | np.roll(plain, 1)), doubled)
+
+    @property
+    def anything(self) -> Mask:
+        return self.plain | self.gap | self.doubled
 
 
-def _unfamiliar(surroundings: Surroundings, style: Bytes, checked: Mask) -> tuple[Indices, Indices]:
-    """The plain words of sentences whose triple is not a common one, and the gaps between two such words."""
-    words, keys, spaced = surroundings.corpus.words, surroundings.keys, surroundings.spaced
-    spaced_before, spaced_after = spaced[Style.GAP_BEFORE], spaced[Style.GAP_AFTER]
-    plain = checked & (words > 0) & (style[Style.CASE] != Case.UPPER.value) & (spaced_before | spaced_after)
-    plain &= among(style[Style.GAP_BEFORE], _STANDS_FREE) & among(style[Style.GAP_AFTER], _STANDS_FREE)
-    plain &= among(style[Style.HEAD], _MAY_PRECEDE) & among(style[Style.TAIL], _MAY_FOLLOW)
-    at, odd = np.flatnonzero(plain), np.zeros_like(plain)
-    before, after = spaced_before.take(at), spaced_after.take(at)
-    triples = triple_keys(keys.take(at - 1) * before, keys.take(at), keys.take(at + 1, mode="wrap") * after)
-    odd[at] = levels_of(surroundings.lexicon.phrases, triples) < FAMILIAR_TRIPLE + np.uint8(3) * ~(before & after)
-    gaps = plain & spaced_before & np.roll(plain, 1) & (odd | np.roll(odd, 1))
-    return np.flatnonzero(odd), np.flatnonzero(gaps)
+class Options(NamedTuple):
+    """What the transformer chooses among at A positions. Priors are as in the lexicon, and words index `spellings`."""
+
+    spellings: Spellings  # the corpus's, then those that are proposed
+    written: Indices  # [A]
+    confusions: Indices  # [the corpus's spellings, MOST_CONFUSIONS]
+    joined: Indices  # [A], the word that this one makes with the next
+    fillers: Indices  # [MOST_FILLERS], the words that people leave out
+    word_priors: Bytes  # [A, FILLERS]
+    filler_priors: Bytes  # [MOST_FILLERS]
+    has_gap: Mask  # [A]
+
+    @property
+    def priors(self) -> Bytes:
+        """[A, all columns]."""
+        return np.hstack([self.word_priors, np.where(self.has_gap[:, None], self.filler_priors, np.uint8(IMPOSSIBLE))])
+
+    def edits(self, at: Indices, column: Indices) -> tuple[Indices, Spellings, Bytes]:
+        """For some options: how many words each replaces, with what, and its `Kind`."""
+        is_confusion, is_filler = column < REPEAT, column >= FILLERS
+        confusion = self.confusions[self.written[at], column * is_confusion]
+        filler = self.fillers[(column - FILLERS) * is_filler]
+        right = self.spellings[confusion * is_confusion + self.joined[at] * (column == JOIN) + filler * is_filler]
+        kinds = {
+            Kind.MISSING: is_filler,
+            Kind.REPEAT: column == REPEAT,
+            Kind.EXTRA: right == b"",
+            Kind.SPACING: (column == JOIN) | (letters_of(right) == SPACE).any(1),
+        }
+        kind = np.select(list(kinds.values()), list(map(int, kinds)), Kind.REALWORD).astype(np.uint8)
+        return (1 + (column == JOIN) - is_filler).astype(np.int8), right, kind
 
 
-def _candidates(surroundings: Surroundings, singles: Indices, gaps: Indices) -> _Candidates:
-    """Everything that is worth weighing."""
-    lexicon, keys = surroundings.lexicon, surroundings.keys
-    table, words = short(surroundings.distinct_keys), surroundings.corpus.words.take(singles)
-    first = np.searchsorted(lexicon.confusion_keys, table)
-    counts = (np.searchsorted(lexicon.confusion_keys, table, "right") - first) * ~is_suspect(surroundings.facts)
-    replaced, confusions = ranges(first.take(words), counts.take(words))
-    before, after = keys.take(gaps - 1), keys.take(gaps)
-    joined, joins = lexicon.confusions.matches(short(pair_keys(before, after)))
-
-    # A word is only missing where people have written it between these two.
-    fillers = np.flatnonzero(lexicon.confusion_keys[:100] == 0)
-    triples = triple_keys(before, keys_of(lexicon.confusion_rights[fillers])[:, None], after)
-    filler, filled = np.nonzero(levels_of(lexicon.phrases, triples) > 0)
-    position = np.concatenate([singles, gaps[joined] - 1, gaps[filled]])
-    width = np.repeat(np.array([1, 2, 0], np.int8), [len(singles), len(joined), len(filled)])
-    site = np.append(replaced, np.arange(len(singles), len(position)))
-    return _Candidates(position, width, site, np.concatenate([confusions, joins, fillers[filler]]))
+def _table_rows(lexicon: Lexicon, spellings: Spellings, wanted: Mask, most: int) -> Indices:
+    """[spellings, most]: the rows of the confusion table for each wanted word, and then -1."""
+    keys = short(keys_of(spellings))
+    first = np.searchsorted(lexicon.confusion_keys, keys)
+    counts = (np.searchsorted(lexicon.confusion_keys, keys, "right") - first) * wanted
+    return np.where(np.arange(most) < counts[:, None], first[:, None] + np.arange(most), -1)
 
 
-def propose_in_context(surroundings: Surroundings) -> Proposals:
-    lexicon, (spellings, words, style) = surroundings.lexicon, surroundings.corpus
-    style = style.T.copy()
-    checked = style[Style.SPAN] != Span.CODE.value
-    position, width, site, confusions = _candidates(surroundings, *_unfamiliar(surroundings, style, checked))
-    # People double words so often that some doubled ones are familiar, so these are all proposed.
-    doubled = checked & (words == np.roll(words, 1)) & surroundings.spaced[Style.GAP_BEFORE]
-    doubled &= np.roll(among(style[Style.GAP_BEFORE], _STANDS_FREE), 1) & among(style[Style.GAP_AFTER], _STANDS_FREE)
-    kept = np.flatnonzero(gains(surroundings, position, width, site, confusions) > LEAST_GAIN)
-    kept = kept[~(doubled | np.roll(doubled, -1))[position[site[kept]]]]
-    repeats = np.flatnonzero(doubled)
-    position, width = (
-        np.append(position[site[kept]], repeats),
-        np.append(width[site[kept]], np.ones(len(repeats), np.int8)),
-    )
-    order = np.argsort(3 * position + width, kind="stable")
-    position, width, confusions = (
-        position[order],
-        width[order],
-        np.append(confusions[kept], np.full(len(repeats), -1))[order],
-    )
+def options_at(lexicon: Lexicon, corpus: Corpus, positions: Indices) -> Options:
+    """The corpus ends with a break, and is best cut down to the words that are read."""
+    plain, gap, doubled = Eligible.of(corpus)
+    written, keys = corpus.words[positions].astype(np.int64), keys_of(corpus.spellings)
+    # A doubled word is only that, and a suspect word is judged as a misspelling.
+    plain &= ~(doubled | np.roll(doubled, -1))
+    wanted = np.zeros(len(keys), bool)
+    wanted[written[plain[positions]]] = True
+    confusions = _table_rows(lexicon, corpus.spellings, wanted & ~is_suspect(lexicon.facts_of(keys)), MOST_CONFUSIONS)
+    [fillers] = _table_rows(lexicon, corpus.spellings[:1], np.ones(1, bool), MOST_FILLERS)
 
-    is_confusion = confusions >= 0
-    right, written = np.zeros(len(position), SPELLING), spellings[words[position] * (width > 0)]
-    right[is_confusion] = lexicon.confusion_rights[confusions[is_confusion]]
-    two = width == 2
-    if two.any():
-        written[two] = np.strings.add(np.strings.add(written[two], b" "), spellings[words[position[two] + 1]])
-    evidence = pair_evidence(lexicon, written, right)
-    evidence[is_confusion, COLUMNS["fixes"].start] = lexicon.confusion_fixes[confusions[is_confusion]]
-    evidence[is_confusion, COLUMNS["prior"].start] = lexicon.confusion_priors[confusions[is_confusion]] // 4
-    kinds = evidence[:, COLUMNS["kind"].start]
-    kinds[:] = Kind.REALWORD.value
-    kinds[two | (letters_of(right) == SPACE).any(1)] = Kind.SPACING.value
-    kinds[right == b""] = Kind.EXTRA.value
-    kinds[width == 0] = Kind.MISSING.value
-    kinds[~is_confusion] = Kind.REPEAT.value
-    return Proposals(position, width, right, evidence)
+    pairs = np.flatnonzero((plain & np.roll(plain & gap, -1))[positions])
+    following = corpus.words[positions[pairs] + 1]
+    pair, rows = lexicon.confusions.matches(short(pair_keys(keys[written[pairs]], keys[following])))
+    joined = np.full(len(positions), -1)
+    joined[pairs[pair[opens_run(pair)]]] = rows[opens_run(pair)]
+
+    # Row -1 stands for no option.
+    used = np.unique(np.concatenate([confusions[wanted].ravel(), fillers, rows]))
+    used = used[used >= 0]
+    first, proposed = distinct(keys_of(lexicon.confusion_rights[used]))
+    word_of = np.zeros(len(lexicon.confusion_keys) + 1, np.int64)
+    word_of[used] = proposed + len(keys)
+    prior_of = np.append(np.minimum(lexicon.confusion_priors, IMPOSSIBLE - 1), np.full(1, IMPOSSIBLE, np.uint8))
+
+    priors = np.empty((len(positions), FILLERS), np.uint8)
+    priors[:, :REPEAT] = prior_of[confusions].take(written * plain[positions], axis=0)
+    priors[:, REPEAT], priors[:, JOIN] = np.where(doubled[positions], REPEAT_PRIOR, IMPOSSIBLE), prior_of[joined]
+    spellings = np.concatenate([corpus.spellings, lexicon.confusion_rights[used[first]]])
+    words = word_of[confusions], word_of[joined], word_of[fillers]
+    return Options(spellings, written, *words, priors, prior_of[fillers], gap[positions])

@@ -14,6 +14,7 @@ from typomine.spans.spellings import SPELLING
 from typomine.spans.usage import Count
 
 SHORTLIST = 4
+NEGLIGIBLE = 7  # log-odds; a proposal this far behind its site adds nothing to it
 
 
 class Kind(IntEnum):
@@ -56,9 +57,9 @@ CONTEXT_COLUMNS = slice(COLUMNS["written_phrases"].start, COLUMNS["next_letter"]
 
 
 class Proposals(NamedTuple):
-    """Rows that each would replace `width` words at `place` with `right`. Rows of one site lie together."""
+    """Rows that each would replace `width` words at `position` with `right`. Rows of one site lie together."""
 
-    position: Indices  # in a corpus, or among the words asked about while no place is known
+    position: Indices  # in a corpus, or among the words asked about while no position is known
     width: Indices
     right: Spellings  # none, one or two words
     evidence: Bytes
@@ -104,5 +105,27 @@ def shortlist(proposals: Proposals, logits: Floats, floor: Floats | float) -> In
     """The rows worth a closer look: the best few of each site whose odds pass the floor."""
     opens = proposals.opens_site
     odds = site_odds(opens, logits)
-    rows = np.flatnonzero((odds > floor) & (logits > odds - 7))
+    rows = np.flatnonzero((odds > floor) & (logits > odds - NEGLIGIBLE))
     return rows[best_rows(np.cumsum(opens)[rows], logits[rows], SHORTLIST)]
+
+
+class Judged(NamedTuple):
+    """Proposals with their log-odds against the written words, in any order."""
+
+    position: Indices
+    width: Indices
+    right: Spellings
+    kind: Bytes
+    logits: Floats
+
+    @classmethod
+    def of(cls, proposals: Proposals, logits: Floats) -> "Judged":
+        return cls(proposals.position, proposals.width, proposals.right, proposals.kind, logits)
+
+    def ranked(self) -> tuple["Judged", Mask, Floats]:
+        """The best few of each site, best first; which of those open a site; and the log-odds of each one's site."""
+        sites = 3 * self.position + self.width
+        rows = best_rows(sites, self.logits, SHORTLIST)
+        best = Judged(self.position[rows], self.width[rows], self.right[rows], self.kind[rows], self.logits[rows])
+        opens = opens_run(sites[rows])
+        return best, opens, site_odds(opens, best.logits)

@@ -95,7 +95,7 @@ def findings_of(
         kind, is_sure = detection.kind.label, detection.first_confidence >= sure
         findings.append(
             Finding(
-                *(path, *positions.of(start), text[start:end], tuple(suggestions), detection.confidence),
+                *(path, *positions.of(start), text[start:end], tuple(suggestions), round(detection.confidence, 3)),
                 *(kind, span.label, is_sure, is_harmless and span.is_prose),
             )
         )

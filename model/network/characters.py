@@ -10,6 +10,7 @@ SUFFIXES = (1, 2, 3, 4)
 WHOLE_WORD_HASHES = 4  # several, so that two words rarely share them all
 TRIGRAMS = 8
 PIECES = len(PREFIXES) + len(SUFFIXES) + WHOLE_WORD_HASHES + TRIGRAMS
+GATE_PIECES = [1, 4, 5, 6, 8, 9]  # the first three letters, the last one to three, and the whole word twice
 _SALTS = np.minimum(np.arange(PIECES, dtype=np.uint64), PIECES - TRIGRAMS) * np.uint64(0x2545F4914F6CDD1D)
 
 

@@ -1,36 +1,65 @@
-"""Sites of a corpus as the transformer's inputs. Training and scanning both go through here."""
+"""A corpus as the networks' inputs. Training and scanning both go through here."""
 
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from typomine.model.candidates.evidence import WINDOW, first_and_last
+from typomine.model.candidates.evidence import first_and_last
 from typomine.model.candidates.proposals import Proposals
-from typomine.model.network.characters import pieces_of
-from typomine.spans.arrays import Indices, Mask, distinct
+from typomine.model.network.characters import GATE_PIECES, pieces_of
+from typomine.model.tables.lexicon import Fact, Lexicon
+from typomine.model.tables.phrases import levels_of, pair_keys, triple_keys
+from typomine.spans.arrays import Bytes, Indices, Mask, Spellings, combine, distinct
 from typomine.spans.corpus import Corpus
+from typomine.spans.reading import Gap, Style
 from typomine.spans.spellings import keys_of
 
+type Inputs = dict[str, NDArray[Any]]
 
-def windows(position: Indices, width: Indices) -> Indices:
-    """The places to the left and to the right of each site, [sites, 2, WINDOW], each ending next to it."""
-    away = np.arange(WINDOW, 0, -1)
-    return np.stack([position[:, None] - away, (position + width - 1)[:, None] + away], 1)
+GATE_COUNTS = 4
 
 
-def judge_inputs(corpus: Corpus, proposals: Proposals, buckets: int, opens_site: Mask) -> dict[str, NDArray[Any]]:
-    position, width, right, evidence = proposals
-    around = windows(position[opens_site], width[opens_site])
-    sides = corpus.words.take(around, mode="clip")
+def distinct_styles(style: Bytes) -> tuple[Bytes, Indices]:
+    """The styles that occur, which are few, and each word's row among them."""
+    packed = np.ascontiguousarray(style).view(np.uint64).ravel()
+    first, rows = distinct(combine(packed, packed))
+    return style.take(first, axis=0), rows
+
+
+def proposed_words(corpus: Corpus, proposals: Proposals) -> tuple[Spellings, Indices]:
+    """The corpus's spellings followed by those proposed, and the `phrases` of `TypomineModel.judge`, which index them."""
+    position, width, right, _ = proposals
+    halves = np.concatenate(first_and_last(right))
+    first, proposed = distinct(keys_of(halves))
     written = corpus.words[np.stack([position, position + width - 1])] * (width > 0)
-    spellings = np.concatenate([corpus.spellings[np.append(sides, written)], *first_and_last(right)])
-    first, words = distinct(keys_of(spellings))
+    phrases = np.concatenate([written, proposed.reshape(2, -1) + len(corpus.spellings)])
+    return np.concatenate([corpus.spellings, halves[first]]), phrases.T.copy()
+
+
+def phrase_counts(lexicon: Lexicon, corpus: Corpus) -> Bytes:
+    """How common each word is: alone, after the one before, before the next, and between both."""
+    distinct_keys = keys_of(corpus.spellings)
+    keys = distinct_keys.take(corpus.words)
+    spaced: Mask = corpus.style[:, Style.GAP_BEFORE] == Gap.SPACE.value
+    # As in the table, the empty word stands for punctuation.
+    before, after = np.roll(keys, 1) * spaced, np.roll(keys * spaced, -1)
+    counts = np.empty((len(keys), GATE_COUNTS), np.uint8)
+    counts[:, 0] = (lexicon.facts_of(distinct_keys)[:, Fact.IN_PROSE] // 3).take(corpus.words)
+    counts[:, 1] = levels_of(lexicon.phrases, pair_keys(before, keys))
+    counts[:, 2] = np.roll(counts[:, 1] * spaced, -1)
+    counts[:, 3] = levels_of(lexicon.phrases, triple_keys(before, keys, after))
+    # The rarest phrases count as unseen. In training they would be seen, since the table was counted on that text.
+    return counts * (counts > 1)
+
+
+def gate_inputs(lexicon: Lexicon, corpus: Corpus, buckets: int) -> Inputs:
+    """For the whole corpus as one row."""
+    styles, row_styles = distinct_styles(corpus.style)
     return {
-        "pieces": pieces_of(spellings[first], buckets),
-        "sides": words[: sides.size].reshape(sides.shape),
-        "style": corpus.style.take(around, axis=0, mode="clip").astype(np.int64),
-        "sites": np.cumsum(opens_site) - 1,
-        "phrases": words[sides.size :].reshape(4, -1).T.copy(),
-        "evidence": evidence,
+        "pieces": np.ascontiguousarray(pieces_of(corpus.spellings, buckets)[:, GATE_PIECES]),
+        "styles": styles,
+        "rows": corpus.words[None].astype(np.int64),
+        "row_styles": row_styles[None],
+        "counts": phrase_counts(lexicon, corpus)[None],
     }

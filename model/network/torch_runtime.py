@@ -1,6 +1,5 @@
 """The network in torch, in full precision so that a GPU agrees with the CPU."""
 
-from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +9,7 @@ from transformers.utils import logging
 
 from typomine.errors import TypomineError
 from typomine.model.network.transformer import TypomineModel
-from typomine.spans.arrays import Bytes, Floats
+from typomine.spans.arrays import Floats
 
 
 def load_network(folder: Path) -> TypomineModel:
@@ -24,7 +23,7 @@ def load_network(folder: Path) -> TypomineModel:
 class TorchRuntime:
     def __init__(self, network: TypomineModel) -> None:
         self.network = network.train(False)
-        self.sites_per_call = 256 if network.device.type == "cpu" else 8192
+        self.rows_per_call = 2048 if network.device.type == "cpu" else 65536
 
     @classmethod
     def load(cls, folder: Path, device: str) -> "TorchRuntime":
@@ -38,12 +37,9 @@ class TorchRuntime:
         return cls(network)
 
     @torch.inference_mode()
-    def screen(self, evidence: Bytes) -> Floats:
-        logits: Floats = self.network.screen(torch.from_numpy(evidence).to(self.network.device)).cpu().numpy()
-        return logits
-
-    @torch.inference_mode()
-    def judge(self, inputs: Mapping[str, NDArray[Any]]) -> Floats:
+    def run(self, graph: str, **inputs: NDArray[Any]) -> Floats:
+        if graph == "judge" and not self.network.config.bidirectional:
+            graph = "judge_between_towers"
         tensors = {name: torch.from_numpy(array).to(self.network.device) for name, array in inputs.items()}
-        logits: Floats = self.network(**tensors).cpu().numpy()
-        return logits
+        output: Floats = getattr(self.network, graph)(**tensors).cpu().numpy()
+        return output

@@ -13,6 +13,7 @@ from typomine.spans.arrays import Bytes, Counts, Keys, Mask, ShortKeys, Spelling
 
 TABLES_FILE, PHRASES_FILE = "lexicon.npz", "phrases.npy"
 PRIOR_SCALE = 8
+MOST_CONFUSIONS, MOST_FILLERS = 12, 32  # rows of the confusion table for one written word, and for a gap
 WIDESPREAD = 12  # in `steps`: about 45 repositories
 
 

@@ -48,7 +48,7 @@ class _PairOdds:
 
 
 def gains(surroundings: Surroundings, position: Indices, width: Indices, site: Indices, confusions: Indices) -> Floats:
-    """The log-odds of each swap against what is written at its site, which indexes `place` and `width`."""
+    """The log-odds of each confusion against what is written at its site, which indexes `position` and `width`."""
     lexicon, odds, words = surroundings.lexicon, _PairOdds(surroundings.lexicon), surroundings.corpus.words
     terms, end = odds.terms(surroundings.distinct_keys, surroundings.facts), position + width - 1
     sides = surroundings.side(position, -1, Style.GAP_BEFORE)[0], surroundings.side(end, 1, Style.GAP_AFTER)[0]
