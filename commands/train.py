@@ -30,10 +30,12 @@ from typomine.errors import TypomineError, needs_extra
     "--held-out-share",
     type=float,
     metavar="SHARE",
-    help="Keep this share of the repositories, rounded down, for `evaluate`.",
+    help="Keep this share of the repositories, rounded down, to calibrate and evaluate on.",
     show_default="0.1, or 0 to adapt",
 )
 @click.option("--work", type=PATH, metavar="DIR", help="For shards and checkpoints.", show_default="MODEL.work")
+@click.option("--from", "start", type=PATH, metavar="MODEL", help="Go on from this model's weights.")
+@click.option("--calibrate-only", is_flag=True, help="Train nothing; calibrate the model of --from again.")
 @click.option("--prepare-only", is_flag=True, help="Write shards to --out, to train from them elsewhere.")
 def train(
     data: Path,
@@ -43,6 +45,8 @@ def train(
     held_out: tuple[Path, ...],
     held_out_share: float | None,
     work: Path | None,
+    start: Path | None,
+    calibrate_only: bool,
     prepare_only: bool,
 ) -> None:
     """Train a model on a harvest, or adapt the shipped one. The same command resumes an interrupted run."""
@@ -53,10 +57,11 @@ def train(
         raise TypomineError(f"--held-out-share must be at least 0 and below 1, not {held_out_share:g}")
     with needs_extra("train"):
         from typomine.model.training.budget import TimeBudget
+        from typomine.model.training.preparing import HeldOut
         from typomine.model.training.run import Run
     from typomine.scan.reports.escaping import printable
 
-    run = Run(data, out, recipe, TimeBudget(max_minutes, started), held_out, held_out_share, work)
-    for news in run.prepare_only() if prepare_only else run.train():
+    run = Run(data, out, recipe, TimeBudget(max_minutes, started), HeldOut(held_out, held_out_share), work, start)
+    for news in run.prepare_only() if prepare_only else run.calibrate_only() if calibrate_only else run.train():
         if run.accelerator.is_main_process:
             click.echo(printable(news))

@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
-from datasets import Dataset
 
 from typomine.data_pipeline.pairs import FORMAT_VERSION, METADATA
 from typomine.errors import TypomineError
@@ -41,8 +40,15 @@ class Harvested:
         return table
 
     def pairs(self) -> list[dict[str, Any]]:
-        table = self._table("pairs")
-        return [] if table is None else Dataset(table, fingerprint="pairs").to_list()
+        return self._rows("pairs")
+
+    def verdicts(self) -> list[dict[str, Any]]:
+        """Those that `typomine labels import` added, each in its paragraph."""
+        return self._rows("verdicts")
+
+    def _rows(self, part: str) -> list[dict[str, Any]]:
+        table = self._table(part)
+        return [] if table is None else list(table.to_pylist())
 
     def paragraphs(self) -> tuple[list[str], list[Span]]:
         if (table := self._table("text")) is None:

@@ -32,11 +32,11 @@ def _texts(git_dir: Path, blobs: list[tuple[str, str]]) -> Iterator[list[tuple[s
         files = []
         for path, content in batch:
             if len(content) <= LARGEST_FILE and (decoded := decode(content)):
-                files.append((path, _storable(with_plain_line_ends(decoded[0]))))
+                files.append((path, storable(with_plain_line_ends(decoded[0]))))
         yield files
 
 
-def _storable(text: str) -> str:
+def storable(text: str) -> str:
     """Parquet holds only valid UTF-8, so each stray byte becomes one accented letter."""
     return text if text.isascii() else STRAY_BYTE.sub("é", text)
 

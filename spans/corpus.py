@@ -78,8 +78,8 @@ def excerpts(corpus: Corpus, starts: Indices, ends: Indices) -> tuple[Corpus, In
     targets = positions + np.repeat(firsts - starts, lengths)
     words = np.zeros(len(positions) + len(starts) + 1, np.uint64)
     style = np.full((len(words), len(Style)), BREAK_STYLE, np.uint8)
-    words[targets] = corpus.words.take(positions)
-    style.view(np.uint64)[targets, 0] = corpus.style.view(np.uint64)[:, 0].take(positions)
+    words[targets] = corpus.words.take(positions, mode="wrap")
+    style.view(np.uint64)[targets, 0] = corpus.style.view(np.uint64)[:, 0].take(positions, mode="wrap")
     first, renumbered = distinct(words << np.uint64(32))
     return Corpus(corpus.spellings[words[first]], renumbered.astype(np.int32), style), firsts - starts
 

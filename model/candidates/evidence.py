@@ -113,7 +113,7 @@ class Surroundings:
         return company
 
     def add_evidence(self, proposals: Proposals) -> None:
-        """Fill in the columns that depend on the place."""
+        """Fill in the columns that depend on the position."""
         position, width, right, evidence = proposals
         end, corpus = position + width - 1, self.corpus
         sides = [*self.side(position, -1, Style.GAP_BEFORE), *self.side(end, 1, Style.GAP_AFTER)]

@@ -68,7 +68,7 @@ def _near_words(lexicon: Lexicon, vocabulary: Vocabulary, rows: Indices) -> tupl
 
 
 def propose_spellings(lexicon: Lexicon, vocabulary: Vocabulary, rows: Indices) -> Proposals:
-    """Proposals for some rows of a vocabulary, each of which is their `place`."""
+    """Proposals for some rows of a vocabulary, each of which is their `position`."""
     written = vocabulary.spellings[rows]
     known_owner, confusions = lexicon.confusions.matches(short(vocabulary.keys[rows]))
     near_owner, near = _near_words(lexicon, vocabulary, rows)
@@ -101,7 +101,7 @@ def propose_spellings(lexicon: Lexicon, vocabulary: Vocabulary, rows: Indices) -
 
 
 def at_positions(proposals: Proposals, words: Indices, positions: Indices) -> Proposals:
-    """Copy the proposals for each of `words` to the place where it stands. `proposals.place` must be sorted."""
+    """Copy the proposals for each of `words` to the position where it stands. `proposals.position` must be sorted."""
     first = np.searchsorted(proposals.position, words)
     owner, rows = ranges(first, np.searchsorted(proposals.position, words, "right") - first)
     return proposals.take(rows)._replace(position=positions[owner])

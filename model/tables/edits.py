@@ -63,8 +63,12 @@ def _variants(spellings: Spellings) -> tuple[Keys, Indices]:
     long = np.flatnonzero(lengths >= LONG)
     sums = np.asarray(_LETTER_KEYS.take(letters_of(spellings[long]).T).sum(0), np.uint64)
     anagrams = combine(sums, sums)
-    keys = np.concatenate([keys_of(spellings), keys_of(shortened), _skeletons(spellings[long]), anagrams])
-    return keys, np.concatenate([np.arange(len(spellings)), owner, long, long])
+    # Whatever goes wrong in the middle of a longer word, its first and last letters are usually right.
+    longer = long[lengths[long] > LONG + 1]
+    edges = (lanes_of(from_letter(spellings[longer], lengths[longer] - 3)), lanes[longer] & PREFIX_MASKS[3])
+    ends = combine(edges[0][:, 0], edges[1][:, 0])
+    keys = np.concatenate([keys_of(spellings), keys_of(shortened), _skeletons(spellings[long]), anagrams, ends])
+    return keys, np.concatenate([np.arange(len(spellings)), owner, long, long, longer])
 
 
 class Neighbours:

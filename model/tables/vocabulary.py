@@ -11,7 +11,7 @@ from typomine.spans.spellings import lengths_of
 from typomine.spans.usage import Count, FileUsage, Usage
 
 OWN_WORD_USES = 3
-OWN_WORD_LETTERS = 5
+OWN_WORD_LETTERS = 4
 SHARES = [Count.PLAIN, Count.CAPITAL, Count.JOINED]
 
 

@@ -5,7 +5,7 @@ import time
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
-from typomine.model.training.loop import Stage
+from typomine.model.training.recipe import Stage
 
 PREPARING = 1 / 3  # of the time
 SAVING = 0.05  # of the time, kept for the work between the stages and after them

@@ -25,3 +25,7 @@ def make_accelerator() -> Accelerator:
             InitProcessGroupKwargs(timeout=LONGEST_WAIT),
         ],
     )
+
+
+def device_name() -> str:
+    return str(torch.cuda.get_device_name()) if torch.cuda.is_available() else "cpu"

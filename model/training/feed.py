@@ -1,52 +1,48 @@
-"""Batches for the training loop, built ahead on other threads so that a GPU does not wait for them."""
+"""Batches for the training loop, built ahead in other processes so that a GPU does not wait for them."""
 
-from collections import deque
-from collections.abc import Callable
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Callable, Generator
 
 import numpy as np
 import torch
 from accelerate import Accelerator
 from torch import Tensor
+from torch.utils.data import DataLoader, Dataset
 
-Batches = Callable[[np.random.Generator, float], dict[str, Tensor]]  # from a generator and the share of training done
+from typomine.model.network.inputs import Inputs
+from typomine.repositories.workers import cores
 
-AHEAD = 4
-GPU_THREADS = 3  # building a batch is mostly numpy, which releases the interpreter's lock
+type Batches = Callable[[np.random.Generator], Inputs]
+
+MOST_WORKERS = 12
 
 
-class Feed:
+class _Steps(Dataset[tuple[Inputs, int]]):
     """A step's batch and dropout depend only on the seed, the step and the process, so a run can resume exactly."""
 
-    def __init__(self, batches: Batches, seed: int, accelerator: Accelerator) -> None:
-        self.batches, self.seed = batches, seed
-        self.device, self.process = accelerator.device, accelerator.process_index
-        self.on_gpu = self.device.type == "cuda"
-        self.threads = ThreadPoolExecutor(GPU_THREADS if self.on_gpu else 1)
-        self.coming: deque[Future[tuple[dict[str, Tensor], int]]] = deque()
+    def __init__(self, batches: Batches, seed: int, process: int) -> None:
+        self.batches, self.seed, self.process = batches, seed, process
 
-    def __enter__(self) -> "Feed":
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.threads.shutdown(cancel_futures=True)
-
-    def _build(self, step: int, done: float) -> tuple[dict[str, Tensor], int]:
+    def __getitem__(self, step: int) -> tuple[Inputs, int]:
         random = np.random.default_rng([self.seed, step, self.process])
-        batch = self.batches(random, done)
-        if self.on_gpu:
-            with torch.cuda.device(self.device):
-                batch = {name: tensor.pin_memory() for name, tensor in batch.items()}
-        return batch, int(random.integers(2**63))
+        return self.batches(random), int(random.integers(2**63))
 
-    def batch(self, step: int, done: Callable[[int], float]) -> dict[str, Tensor]:
-        """The next batch, on the device. `done` gives the share of training that is done so many steps from now."""
-        for ahead in range(len(self.coming), AHEAD):
-            self.coming.append(self.threads.submit(self._build, step + ahead, min(done(ahead), 1)))
-            if ahead == 0:  # the first batch may load the data, which must happen only once
-                self.coming[0].result()
-        batch, dropout_seed = self.coming.popleft().result()
+
+def feed(
+    batches: Batches, steps: range, seed: int, accelerator: Accelerator
+) -> Generator[dict[str, Tensor], None, None]:
+    """The batch of each step, on the device. On a CPU the cores are better spent on the network."""
+    on_gpu = accelerator.device.type == "cuda"
+    workers = min(cores() // accelerator.num_processes - 1, MOST_WORKERS) if on_gpu else 0
+    loader = DataLoader(
+        _Steps(batches, seed, accelerator.process_index),
+        batch_size=None,
+        sampler=steps,
+        num_workers=max(workers, 0),
+        multiprocessing_context="fork" if workers > 0 else None,  # the workers share the corpus and the tables
+        pin_memory=on_gpu,
+    )
+    for batch, dropout_seed in loader:
         torch.default_generator.manual_seed(dropout_seed)
-        if self.on_gpu:
+        if on_gpu:
             torch.cuda.manual_seed(dropout_seed)
-        return {name: tensor.to(self.device, non_blocking=True) for name, tensor in batch.items()}
+        yield {name: tensor.to(accelerator.device, non_blocking=True) for name, tensor in batch.items()}

@@ -2,6 +2,7 @@
 
 import json
 import time
+from contextlib import closing
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
@@ -13,29 +14,17 @@ from torch import Tensor, nn
 from tqdm import tqdm
 
 from typomine.errors import TypomineError
-from typomine.model.training.feed import Batches, Feed
+from typomine.model.training.feed import Batches, feed
 from typomine.model.training.muon import Muon
+from typomine.model.training.recipe import Stage
 from typomine.repositories.writing import replacing_file
 
-__all__ = ["Batches", "Stage", "fit", "on_one_clock"]
-
 BAR = "{l_bar}{bar}| {elapsed}{postfix}"
-LOG_EVERY = 20
+LOG_EVERY, MOST_POINTS = 20, 300  # each point of the curve makes the host wait for the device
 CHECKPOINT_SECONDS = 120
-WARM_UP_STEPS = 30
-COOL_DOWN = 0.6  # the last part of a stage, over which the rate falls to zero
+WARM_UP_STEPS = 50
+COOL_DOWN = 0.7  # the last part of a stage, over which the rate falls to zero
 EMBEDDING_RATE = 6  # each row is seen rarely, so it takes larger steps
-
-
-@dataclass(frozen=True)
-class Stage:
-    """A stage ends after `steps` or `minutes`, whichever comes first."""
-
-    steps: int
-    minutes: float
-    batch: int
-    learning_rate: float
-    weight_decay: float = 0.05
 
 
 @dataclass
@@ -45,8 +34,8 @@ class _Progress:
     curve: list[dict[str, float]] = field(default_factory=list)
     losses: list[Tensor] = field(default_factory=list)  # since the last point; they stay on the device until the next
 
-    def done(self, stage: Stage, ahead: int = 0) -> float:
-        return max((self.step + ahead) / stage.steps, self.seconds / 60 / stage.minutes) if stage.steps else 1
+    def done(self, stage: Stage) -> float:
+        return max(self.step / stage.steps, self.seconds / 60 / stage.minutes) if stage.steps else 1
 
     def add_point(self) -> None:
         if self.losses:
@@ -71,7 +60,8 @@ def _optimizers(task: nn.Module, stage: Stage) -> list[torch.optim.Optimizer]:
     taken = set(map(id, tables + matrices))
     rest = [weight for weight in task.parameters() if id(weight) not in taken]
     rate, decay = stage.learning_rate, stage.weight_decay
-    groups: list[dict[str, Any]] = [{"params": tables, "lr": rate * EMBEDDING_RATE}, {"params": rest}]
+    of_tables = {"params": tables, "lr": rate * EMBEDDING_RATE, "weight_decay": decay / EMBEDDING_RATE}
+    groups: list[dict[str, Any]] = [of_tables, {"params": rest}]
     adam = torch.optim.AdamW(groups, rate, betas=(0.9, 0.99), weight_decay=0, fused=True)
     return [Muon(matrices, rate, decay), adam] if matrices else [adam]
 
@@ -108,11 +98,12 @@ def fit(task: nn.Module, batches: Batches, stage: Stage, accelerator: Accelerato
     prepared, is_main = accelerator.prepare(task.train()), accelerator.is_main_process
     started, saved_at = time.monotonic() - progress.seconds, progress.seconds
     bar = tqdm(total=100, desc=checkpoint.stem, bar_format=BAR, disable=None if is_main else True)
-    with bar, Feed(batches, seed, accelerator) as feed:
+    coming = feed(batches, range(progress.step, stage.steps), seed, accelerator)
+    with bar, closing(coming):
         while (done := progress.done(stage)) < 1:
             for group, rate in zip(groups, rates, strict=True):
                 group["lr"] = rate * min((progress.step + 1) / WARM_UP_STEPS, 1, (1 - done) / COOL_DOWN)
-            loss = prepared(**feed.batch(progress.step, lambda ahead: progress.done(stage, ahead)))
+            loss = prepared(**next(coming))
             accelerator.backward(loss)
             nn.utils.clip_grad_norm_(task.parameters(), 1.0)
             for optimizer in optimizers:
@@ -120,9 +111,11 @@ def fit(task: nn.Module, batches: Batches, stage: Stage, accelerator: Accelerato
                     optimizer.step()
                 optimizer.zero_grad()
             progress.losses.append(loss.detach())
-            progress.step, progress.seconds = progress.step + 1, on_one_clock(time.monotonic() - started, accelerator)
+            progress.step += 1
+            if accelerator.num_processes == 1 or progress.step % LOG_EVERY == 0:  # agreeing on a time takes a wait
+                progress.seconds = on_one_clock(time.monotonic() - started, accelerator)
             is_last = progress.done(stage) >= 1
-            if is_last or progress.step % LOG_EVERY == 0:
+            if is_last or progress.step % max(LOG_EVERY, stage.steps // MOST_POINTS) == 0:
                 progress.add_point()
                 bar.set_postfix(step=progress.step, loss=progress.curve[-1]["loss"], refresh=False)
                 bar.update(100 * min(progress.done(stage), 1) - bar.n)

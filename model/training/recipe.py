@@ -1,50 +1,109 @@
 """A recipe: every choice that a training run makes, read from a TOML file."""
 
-import math
 import tomllib
-from dataclasses import MISSING, dataclass, field, fields
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any, Self
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator, with_config
 
 from typomine.errors import TypomineError
-from typomine.model.candidates.proposals import Kind
 from typomine.model.detector import SHIPPED
-from typomine.model.network.transformer import TypomineConfig
-from typomine.model.training.loop import Stage
 
 RECIPES = Path(__file__).parent.parent / "recipes"
-STAGES = ("cloze", "screen", "judge", "review")
-MAY_BE_ZERO = {"seed", "steps", "weight_decay", "anchor", "word_margin", "context_margin", "screen_share"}
-SHARES = {"screened_share", "screen_share", "sure_confidence"}
 LONGEST_CHAIN = 10
+_CHECKED = ConfigDict(extra="forbid", allow_inf_nan=False)
+
+type Count = Annotated[int, Field(strict=True, ge=0)]
+type Size = Annotated[int, Field(strict=True, gt=0)]
+type Amount = Annotated[float, Field(strict=True, ge=0)]
+type Positive = Annotated[float, Field(strict=True, gt=0)]
+type Share = Annotated[float, Field(strict=True, ge=0, le=1)]
 
 
+@with_config(_CHECKED)
 @dataclass(frozen=True)
-class Recipe:
+class Stage:
+    """A stage ends after `steps` or `minutes`, whichever comes first."""
+
+    steps: Count
+    minutes: Positive
+    batch: Size
+    learning_rate: Positive
+    weight_decay: Amount = 0.05
+
+
+class _Table(BaseModel):
+    model_config = _CHECKED
+
+
+class Network(_Table):
+    """The sizes in `TypomineConfig`."""
+
+    buckets: Annotated[int, Field(strict=True, gt=1)]
+    piece_size: Size
+    word_size: Size
+    hidden_size: Size
+    num_hidden_layers: Size
+    num_attention_heads: Size
+    intermediate_size: Size
+    screen_size: Annotated[int, Field(strict=True, gt=1)]
+    judge_size: Annotated[int, Field(strict=True, gt=1)]
+    gate_buckets: Annotated[int, Field(strict=True, gt=1)]
+    gate_size: Size
+    gate_layers: Annotated[int, Field(strict=True, gt=0, le=7)]  # each sees one word further, and scans cut at 8
+
+    @model_validator(mode="after")
+    def _has_whole_heads(self) -> Self:
+        if self.hidden_size % self.num_attention_heads:
+            raise ValueError("hidden_size must be a multiple of num_attention_heads")
+        return self
+
+
+class Confidences(_Table):
+    nonword: Share
+    realword: Share
+    missing: Share
+    extra: Share
+    spacing: Share
+    repeat: Share
+
+
+class Recipe(_Table):
     """For a new model."""
 
-    seed: int
-    words_per_repository: int
-    phrase_buckets: int
-    screened_share: float  # of the standing sites in context, the share that the transformer learns from
-    word_margin: float  # how far a scan raises the screen's floors above those of training, in log-odds
-    context_margin: float
-    calibration: dict[str, list[float]]
-    min_confidence: dict[str, float]
-    sure_confidence: float
-    screen_share: float
-    stages: dict[str, Stage]
-    network: dict[str, int] = field(default_factory=dict)
+    seed: Count
+    words_per_repository: Size
+    phrase_buckets: Size
+    word_margin: Amount  # how far a scan raises the screen's floor above that of training, in log-odds
+    gate_share: Share  # of the words of sentences, those that a default scan shows the transformer
+    min_confidence: Confidences
+    thorough_confidence: Confidences
+    sure_confidence: Share
+    screen_share: Share
+    compile: Annotated[bool, Field(strict=True)] = False  # pays off in a long run on a GPU
+    network: Network
+    screen: Stage
+    cloze: Stage
+    judge: Stage
+    gate: Stage
+
+    @property
+    def stages(self) -> dict[str, Stage]:
+        return {"screen": self.screen, "cloze": self.cloze, "judge": self.judge, "gate": self.gate}
 
 
-@dataclass(frozen=True)
-class Adaptation:
+class Adaptation(_Table):
     """For fine-tuning a model. A recipe is of this kind if it has an [adapt] stage."""
 
-    seed: int
-    anchor: float  # how hard the logits are held to those of the base model
-    stages: dict[str, Stage]
+    seed: Count
+    anchor: Amount  # how hard the logits are held to those of the base model
+    adapt: Stage
     base: str = ""  # a model folder, in place of the shipped model
+
+    @property
+    def stages(self) -> dict[str, Stage]:
+        return {"adapt": self.adapt}
 
     @property
     def base_folder(self) -> Path:
@@ -55,15 +114,10 @@ def load_recipe(name_or_path: str) -> Recipe | Adaptation:
     path = _path_of(name_or_path, Path())
     try:
         settings = _settings(path, LONGEST_CHAIN)
-        if "adapt" in settings:
-            stages = _stages(settings, ("adapt",))
-            return _checked(Adaptation, settings, "", stages=stages)
-        stages = _stages(settings, STAGES)
-        recipe = _checked(Recipe, settings, "", stages=stages)
-        _check_network(recipe.network)
-        _check_calibration(recipe.calibration)
-        _check_min_confidence(recipe.min_confidence)
-        return recipe
+        return Adaptation(**settings) if "adapt" in settings else Recipe(**settings)
+    except ValidationError as error:
+        problems = (f"{'.'.join(map(str, each['loc']))}: {each['msg']}" for each in error.errors())
+        raise TypomineError(f"{path}: {'; '.join(problems)}") from error
     except (OSError, ValueError) as error:
         raise TypomineError(f"{path}: {error}") from error
 
@@ -90,66 +144,3 @@ def _settings(path: Path, chain: int) -> dict[str, Any]:
         are_tables = isinstance(value, dict) and isinstance(settings.get(key), dict)
         settings[key] = settings[key] | value if are_tables else value
     return settings
-
-
-def _stages(settings: dict[str, Any], names: tuple[str, ...]) -> dict[str, Stage]:
-    for name in names:
-        if not isinstance(settings.get(name), dict):
-            raise ValueError(f"it needs a [{name}] table")
-    return {name: _checked(Stage, settings.pop(name), f"{name}.") for name in names}
-
-
-def _checked[Table](kind: type[Table], settings: dict[str, Any], prefix: str, **ready: object) -> Table:
-    wanted = {each.name: each for each in fields(kind) if each.name not in ready}  # type: ignore[arg-type]
-    _refuse_unknown(settings, list(wanted), prefix)
-    for name, each in wanted.items():
-        if name not in settings:
-            if each.default is MISSING and each.default_factory is MISSING:
-                raise ValueError(f"{prefix}{name} is missing")
-        elif each.type in (int, float):
-            _check_number(prefix, name, settings[name], whole=each.type is int)
-        elif not isinstance(settings[name], str if each.type is str else dict):
-            raise ValueError(f"{prefix}{name} must be a {'string' if each.type is str else 'table'}")
-    return kind(**settings, **ready)
-
-
-def _refuse_unknown(settings: dict[str, Any], known: list[str], prefix: str) -> None:
-    if unknown := sorted(settings.keys() - set(known)):
-        raise ValueError(f"unknown key {prefix}{unknown[0]}; the keys there are: {', '.join(known)}")
-
-
-def _is_number(value: Any) -> bool:
-    return type(value) in (int, float) and math.isfinite(value)
-
-
-def _check_number(prefix: str, name: str, value: Any, *, whole: bool) -> None:
-    if not _is_number(value) or (whole and not isinstance(value, int)):
-        raise ValueError(f"{prefix}{name} must be a {'whole ' * whole}number, not {value!r}")
-    if value < 0 or (value == 0 and name not in MAY_BE_ZERO):
-        raise ValueError(f"{prefix}{name} must be {'at least' if name in MAY_BE_ZERO else 'above'} 0, not {value}")
-    if name in SHARES and value > 1:
-        raise ValueError(f"{prefix}{name} must be at most 1, not {value}")
-
-
-def _check_network(sizes: dict[str, int]) -> None:
-    _refuse_unknown(sizes, list(TypomineConfig.__annotations__), "network.")
-    for name, size in sizes.items():
-        _check_number("network.", name, size, whole=True)
-    config = TypomineConfig(**sizes)  # type: ignore[arg-type]
-    if config.hidden_size % config.num_attention_heads:
-        raise ValueError("network.hidden_size must be a multiple of network.num_attention_heads")
-
-
-def _check_calibration(calibration: dict[str, list[float]]) -> None:
-    for name in dict.fromkeys([*(kind.label for kind in Kind), "run_together", *calibration]):
-        line = calibration.get(name)
-        if not (isinstance(line, list) and len(line) == 2 and all(map(_is_number, line))):
-            raise ValueError(f"calibration.{name} must be two numbers: a slope and an intercept")
-
-
-def _check_min_confidence(by_kind: dict[str, float]) -> None:
-    kinds = [kind.label for kind in Kind]
-    _refuse_unknown(by_kind, kinds, "min_confidence.")
-    for kind in kinds:
-        if not (_is_number(by_kind.get(kind)) and 0 <= by_kind[kind] <= 1):
-            raise ValueError(f"min_confidence.{kind} must be at least 0 and at most 1")

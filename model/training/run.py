@@ -1,52 +1,48 @@
 """One run of `typomine train`: from a harvest or shards, through a work folder, to a model folder."""
 
-import hashlib
 import json
 import shutil
-from collections.abc import Iterator, Sequence
-from dataclasses import asdict
+from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import torch
 
-from typomine import __version__
 from typomine.errors import TypomineError
 from typomine.model.decisions.thresholds import THRESHOLDS_FILE
 from typomine.model.detector import Detector
 from typomine.model.network.runtime import WEIGHTS_FILE
-from typomine.model.record import RECORD_FILE, learned_from, read_record, write_record
+from typomine.model.network.torch_runtime import load_network
+from typomine.model.record import RECORD_FILE, is_among, learned_from, read_record, write_record
+from typomine.model.tables.lexicon import Lexicon
 from typomine.model.training.budget import TimeBudget
-from typomine.model.training.data import shards
-from typomine.model.training.data.selection import files_of, readable_repositories, select
-from typomine.model.training.devices import make_accelerator
-from typomine.model.training.recipe import Adaptation, load_recipe
+from typomine.model.training.calibration import calibrate
+from typomine.model.training.data.storage import load_arrays
+from typomine.model.training.devices import device_name, make_accelerator
+from typomine.model.training.export import export
+from typomine.model.training.preparing import (
+    HELD_OUT,
+    SHARDS_FILE,
+    HeldOut,
+    Preparation,
+    code_in,
+    files_in,
+    fingerprint,
+)
+from typomine.model.training.recipe import Adaptation, Recipe, load_recipe
 from typomine.model.training.schedule import Schedule
-from typomine.model.training.stages import adapting
+from typomine.model.training.stages.adapting import Adapting
 from typomine.model.training.stages.new_model import NewModel
 from typomine.repositories.folders import check_replaceable, replacing
+from typomine.spans.corpus import Corpus
 
-SHARDS_FILE = "shards.json"  # written last, so it also marks the shards as whole
 CURVES_FILE = "curves.jsonl"
-HELD_OUT_SHARE = 0.1
-FEW_REPOSITORIES = 20
-
-
-def fingerprint(settings: object, files: Sequence[Path] = ()) -> str:
-    """A short name that changes with any of these, and with typomine itself."""
-    digest = hashlib.sha256(json.dumps([__version__, settings]).encode())
-    for path in files:
-        with path.open("rb") as file:
-            digest.update(hashlib.file_digest(file, "sha256").digest())
-    return digest.hexdigest()[:12]
-
-
-def _files_in(folders: Sequence[Path]) -> list[Path]:
-    return [path for folder in folders for path in sorted(folder.rglob("*")) if path.is_file()]
+STAND_IN_WORDS = 200_000
 
 
 class Run:
-    """`train` and `prepare_only` yield news for the user as they go."""
+    """`train`, `prepare_only` and `calibrate_only` yield news for the user as they go."""
 
     def __init__(
         self,
@@ -54,100 +50,117 @@ class Run:
         out: Path,
         recipe: str | None,
         budget: TimeBudget,
-        held_out_trees: Sequence[Path] = (),
-        held_out_share: float | None = None,
+        held_out: HeldOut,
         work: Path | None = None,
+        start: Path | None = None,
     ) -> None:
+        """`start` is a model whose weights training goes on from."""
         self.recipe_name = recipe or ("gpu" if torch.cuda.is_available() else "cpu")
-        self.recipe = load_recipe(self.recipe_name)
-        self.data, self.out, self.budget = data, out.resolve(), budget
-        self.held_out_trees, self.held_out_share = held_out_trees, held_out_share
+        self.recipe, self.out, self.start = load_recipe(self.recipe_name), out.resolve(), start
         self.work = (work or Path(f"{self.out}.work")).resolve()
         if self.work.is_relative_to(self.out):
             raise TypomineError("--work must be outside --out")
-        self.base = self.recipe.base_folder if isinstance(self.recipe, Adaptation) else None
-        if self.base:
-            Detector(self.base)  # to fail now if it does not load
-            if self.base.resolve() == self.out:
+        if isinstance(self.recipe, Adaptation):
+            self.start = start or self.recipe.base_folder
+            self.recipe = self.recipe.model_copy(update={"base": str(self.start)})
+            if self.start.resolve() == self.out:
                 raise TypomineError(f"{out} is the model that is being adapted; choose another --out")
+        if self.start and Detector(self.start).thresholds.context_floors and isinstance(self.recipe, Recipe):
+            raise TypomineError(f"{start} has the network of format 1, which can be adapted but not trained further")
         self.accelerator = make_accelerator()
-        self.shards = data
+        self.schedule = Schedule(self.recipe, budget, self.work, self.accelerator)
+        self.preparation = Preparation(data, held_out, self.schedule)
 
     def prepare_only(self) -> Iterator[str]:
         check_replaceable(self.out, (SHARDS_FILE,), "a folder of shards")
-        yield from self._prepare()
+        shards = yield from self.preparation.shards()
         if self.accelerator.is_main_process:
             with replacing(self.out) as folder:
-                shutil.copytree(self.shards, folder, dirs_exist_ok=True)
+                shutil.copytree(shards, folder, dirs_exist_ok=True)
         yield f"The shards are in {self.out}; give that folder as --data to train from them"
 
     def train(self) -> Iterator[str]:
         check_replaceable(self.out, (THRESHOLDS_FILE, WEIGHTS_FILE), "a model")
-        yield from self._prepare()
-        prepared, accelerator = read_record(self.shards / SHARDS_FILE), self.accelerator
-        settings = [prepared["key"], asdict(self.recipe), self.budget.minutes, accelerator.num_processes]
-        schedule = Schedule(self.recipe, self.budget, self.work / f"run-{fingerprint(settings)}", accelerator)
+        shards = yield from self.preparation.shards()
+        prepared, accelerator, budget = read_record(shards / SHARDS_FILE), self.accelerator, self.schedule.budget
+        recipe = self.recipe.model_dump(exclude={"base"})
+        inputs = code_in("model/network", "model/training") + files_in([self.start] if self.start else [])
+        key = fingerprint([prepared["key"], recipe, budget.minutes, accelerator.num_processes], inputs)
+        schedule = replace(self.schedule, folder=self.work / f"run-{key}")
         yield (
             f"{'Resuming' if any(schedule.folder.glob('*.pt')) else 'Training with'} the recipe {self.recipe_name}"
             f" on {accelerator.num_processes} × {accelerator.device.type}"
             f" in {'bf16' if accelerator.mixed_precision == 'bf16' else 'fp32'}; checkpoints go to {schedule.folder}"
         )
-        training: adapting.Adapting | NewModel
+        training: Adapting | NewModel
         if isinstance(self.recipe, Adaptation):
-            training = adapting.Adapting(self.recipe, self.shards, schedule)
+            training = Adapting(self.recipe, shards, schedule)
         else:
-            training = NewModel(self.recipe, self.shards, schedule)
+            start = load_network(self.start) if self.start else None
+            training = NewModel(self.recipe, shards, prepared["key"], schedule, start)
         curves: list[dict[str, Any]] = []
+        stages = {}
         for stage in self.recipe.stages:
             training.run(stage)
-            if curve := schedule.curve(stage):
+            if curve := schedule.curve(stage) or replace(schedule, folder=shards).curve(stage):
                 curves += ({"stage": stage, **point} for point in curve)
                 first, last = curve[0], curve[-1]
-                losses = f"loss {first['loss']:.3f} to {last['loss']:.3f}"
+                stages[stage], losses = last, f"loss {first['loss']:.3f} to {last['loss']:.3f}"
                 yield f"{stage}: {last['step']:,} steps in {last['seconds']:.0f} s, {losses}"
         if accelerator.is_main_process:
+            earlier = self._earlier_record()
+            run = {"recipe": recipe, "shards": prepared["key"], "device": device_name(), "stages": stages}
+            record = {"runs": [*earlier.get("runs", []), run], "held_out": earlier.get("held_out")}
             with replacing(self.out) as folder:
                 training.save(folder)
                 (folder / CURVES_FILE).write_text("".join(json.dumps(point) + "\n" for point in curves))
-                inherited = learned_from(self.base) if self.base else None
-                recipe = {name: value for name, value in asdict(self.recipe).items() if name != "base"}
-                write_record(folder / RECORD_FILE, prepared["repositories"] + (inherited or []), recipe=recipe)
+                if isinstance(training, NewModel):
+                    stand_in = Corpus(training.corpus[0], *(part[:STAND_IN_WORDS] for part in training.corpus[1:]))
+                    record["held_out"] = self._calibrated(folder, shards / HELD_OUT, prepared["held_out"], stand_in)
+                write_record(folder / RECORD_FILE, prepared["repositories"] + earlier.get("repositories", []), **record)
+            yield from _about_calibration(record["held_out"])
         accelerator.end_training()
-        if self.budget.minutes and self.budget.minutes_used > self.budget.minutes:
-            yield f"This took {self.budget.minutes_used:.2f} minutes: the limit left too little after preparation"
+        if budget.minutes and budget.minutes_used > budget.minutes:
+            yield f"This took {budget.minutes_used:.2f} minutes: the limit left too little after preparation"
         yield f"The model is in {self.out}; use it with --model. {self.work} can be deleted"
 
-    def _how_prepared(self) -> dict[str, Any]:
-        """The part of the recipe that shapes the shards."""
-        if isinstance(self.recipe, Adaptation):
-            return {"base": fingerprint(None, _files_in([self.recipe.base_folder]))}
-        return {name: getattr(self.recipe, name) for name in ("words_per_repository", "phrase_buckets")}
+    def calibrate_only(self) -> Iterator[str]:
+        """Export and calibrate the weights of `start` again, as after new verdicts."""
+        if not self.start or not isinstance(self.recipe, Recipe):
+            raise TypomineError("--calibrate-only needs --from MODEL, and a recipe for a new model")
+        check_replaceable(self.out, (THRESHOLDS_FILE, WEIGHTS_FILE), "a model")
+        record, data = self._earlier_record(), self.preparation.data
+        if (data / SHARDS_FILE).exists():
+            names = read_record(data / SHARDS_FILE)["held_out"]
+        else:
+            names = [each.name for each in self.preparation.selection().held_out]
+        if seen := [name for name in names if is_among(name, learned_from(self.start) or [])]:
+            raise TypomineError(f"{self.start} learned from {seen[0]}, so it cannot be calibrated on it")
+        if not ((held_out := self.preparation.held_out_for(self.start)) / "standing.npz").exists():
+            raise TypomineError("no repository with text is held out; raise --held-out-share")
+        with replacing(self.out) as folder:
+            shutil.copytree(self.start, folder, dirs_exist_ok=True)
+            export(
+                load_network(self.start), folder, Lexicon.load(self.start), load_arrays(held_out / "standing.npz")[0]
+            )
+            record["held_out"] = self._calibrated(folder, held_out, names, None)
+            write_record(folder / RECORD_FILE, record.pop("repositories", []), **record)
+        yield from _about_calibration(record["held_out"])
+        yield f"The model is in {self.out}; use it with --model"
 
-    def _prepare(self) -> Iterator[str]:
-        """Point `self.shards` at a whole folder of them."""
-        how = self._how_prepared()
-        if (self.data / SHARDS_FILE).exists():
-            if self.held_out_trees or self.held_out_share is not None:
-                raise TypomineError(f"{self.data} is already prepared; hold data out when you prepare it")
-            if (theirs := read_record(self.data / SHARDS_FILE).get("how")) != how:
-                raise TypomineError(f"{self.data} was prepared with {theirs}, and this recipe needs {how}")
-            return
-        share = self.held_out_share if self.held_out_share is not None else 0 if self.base else HELD_OUT_SHARE
-        learned, held_out, left = select(readable_repositories(self.data), share, self.budget.harvest_bytes)
-        names = [[each.name for each in group] for group in (learned, held_out)]
-        files = [file for each in learned + held_out for file in files_of(each)] + _files_in(self.held_out_trees)
-        key = fingerprint([how, self.recipe.seed, names], files)
-        self.shards = self.work / f"shards-{key}"
-        yield f"Repositories: {len(learned)} to learn from, {len(held_out)} held out for `typomine evaluate`"
-        if len(learned) < FEW_REPOSITORIES and not self.base:
-            yield "A new model needs many repositories to be of use; with a few, --recipe adapt does far better"
-        if left:
-            yield f"There is no time to prepare the other {len(left)}; to use them, run --prepare-only first"
-        if self.accelerator.is_main_process and not (self.shards / SHARDS_FILE).exists():
-            if isinstance(self.recipe, Adaptation):
-                unseen = shards.unseen_keys(self.held_out_trees, held_out)
-                adapting.prepare(learned, unseen, self.recipe, self.shards)
-            else:
-                shards.prepare(learned, self.held_out_trees, self.recipe, self.shards, held_out)
-            write_record(self.shards / SHARDS_FILE, names[0], key=key, how=how)
-        self.accelerator.wait_for_everyone()
+    def _earlier_record(self) -> dict[str, Any]:
+        return read_record(self.start / RECORD_FILE) if self.start and (self.start / RECORD_FILE).exists() else {}
+
+    def _calibrated(self, folder: Path, held_out: Path, names: list[str], stand_in: Corpus | None) -> dict[str, Any]:
+        assert isinstance(self.recipe, Recipe)
+        device = "cuda" if self.accelerator.device.type == "cuda" else "cpu"
+        return calibrate(folder, held_out, stand_in, self.recipe, device) | {"repositories": names}
+
+
+def _about_calibration(measured: dict[str, Any] | None) -> Iterator[str]:
+    if measured and not measured["calibrated"]:
+        yield "Too few fixes were held out to calibrate the model: its confidences are rough, and --fix will not trust it"
+    elif measured:
+        found = measured["found_at_alarms_in_10000_words"]
+        shares = ", ".join(f"{share:.3f} at {rate}" for rate, share in found.items())
+        yield f"Held-out mistakes of context found, by alarms in 10,000 words: {shares}"

@@ -8,8 +8,9 @@ from accelerate import Accelerator
 from torch import nn
 
 from typomine.model.training.budget import TimeBudget
-from typomine.model.training.loop import Batches, Stage, fit, on_one_clock
-from typomine.model.training.recipe import Adaptation, Recipe
+from typomine.model.training.feed import Batches
+from typomine.model.training.loop import fit, on_one_clock
+from typomine.model.training.recipe import Adaptation, Recipe, Stage
 
 
 @dataclass(frozen=True)

@@ -2,18 +2,18 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
+from itertools import permutations
 from typing import NamedTuple
 
 import numpy as np
 
 from typomine.model.tables.edits import Neighbours, distances
 from typomine.model.tables.index import short, steps
-from typomine.model.tables.lexicon import PRIOR_SCALE
-from typomine.model.tables.phrases import pair_keys
+from typomine.model.tables.lexicon import MOST_CONFUSIONS, MOST_FILLERS, PRIOR_SCALE
+from typomine.model.training.data.noise import phrase_keys
 from typomine.spans.arrays import Bytes, Counts, Mask, ShortKeys, Spellings
-from typomine.spans.spellings import LONGEST, keys_of, spell
+from typomine.spans.spellings import LONGEST, spell
 
-MOST_PER_WORD = 8
 FEWEST_USES = 20  # of a word that is proposed although nobody was seen to mean it
 FIXES_PER_SLIP = 0.7  # harvested fixes for each slip that the same prose still holds, roughly
 INFLECTION_RATE, NEAR_WORD_RATE, JOIN_RATE = 4e-5, 4e-6, 2e-5
@@ -22,6 +22,27 @@ ENDINGS = (
     ("e", "es", "ed", "ing", "ely"),
     ("y", "ies", "ied", "ying"),
     ("ce", "t"),
+)
+IRREGULAR = (  # forms of one word that no ending above gives
+    "be is are was were been being, have has had having, do does did done doing, go goes went gone going, "
+    "become becomes became, begin begins began begun, bind binds bound, break breaks broke broken, "
+    "bring brings brought, build builds built, buy buys bought, catch catches caught, choose chooses chose chosen, "
+    "come comes came, deal deals dealt, draw draws drew drawn, drive drives drove driven, fall falls fell fallen, "
+    "feed feeds fed, feel feels felt, find finds found, forbid forbids forbade forbidden, "
+    "forget forgets forgot forgotten, freeze freezes froze frozen, get gets got gotten, give gives gave given, "
+    "grow grows grew grown, hang hangs hung, hide hides hid hidden, hold holds held, keep keeps kept, "
+    "know knows knew known, lay lays laid, lead leads led, leave leaves left, lose loses lost, make makes made, "
+    "mean means meant, meet meets met, override overrides overrode overridden, "
+    "overwrite overwrites overwrote overwritten, pay pays paid, prove proves proved proven, "
+    "rebuild rebuilds rebuilt, rewrite rewrites rewrote rewritten, rise rises rose risen, run runs ran, "
+    "say says said, see sees saw seen, send sends sent, show shows showed shown, speak speaks spoke spoken, "
+    "spend spends spent, stand stands stood, steal steals stole stolen, stick sticks stuck, take takes took taken, "
+    "teach teaches taught, tell tells told, think thinks thought, throw throws threw thrown, "
+    "understand understands understood, wake wakes woke woken, write writes wrote written, "
+    "this these, that those, don't doesn't, isn't aren't, wasn't weren't, hasn't haven't, "
+    "analysis analyses, axis axes, basis bases, child children, criterion criteria, half halves, "
+    "hypothesis hypotheses, index indices, leaf leaves, life lives, matrix matrices, parenthesis parentheses, "
+    "phenomenon phenomena, vertex vertices"
 )
 
 
@@ -46,6 +67,8 @@ def _unseen_rates(uses: Mapping[str, int]) -> dict[tuple[str, str], float]:
     owner, near = Neighbours(meant).of(written)
     close = distances(written[owner], meant[near]) == 1
     rates = {(valid[a], common[b]): NEAR_WORD_RATE for a, b in zip(owner[close], near[close], strict=True)}
+    for forms in map(str.split, IRREGULAR.split(",")):
+        rates |= {pair: INFLECTION_RATE for pair in permutations(forms, 2) if all(form in uses for form in pair)}
     for word in common:
         rates |= {(other, word): INFLECTION_RATE for other in _inflections(word) if other != word and other in uses}
         for cut in range(2, len(word) - 1):
@@ -54,22 +77,21 @@ def _unseen_rates(uses: Mapping[str, int]) -> dict[tuple[str, str], float]:
     return rates
 
 
-def _keys(phrases: list[str]) -> ShortKeys:
-    halves = [phrase.partition(" ") for phrase in phrases]
-    first, second = (keys_of(spell(half[part] for half in halves)) for part in (0, 2))
-    return short(np.where(second > 0, pair_keys(first, second), first))
-
-
 def confusion_table(
     made: Mapping[WordPair, int], spellings: Spellings, prose_uses: Counts, is_valid: Mask, prose_words: int
 ) -> tuple[ShortKeys, Spellings, Bytes, Bytes]:
-    """The lexicon's four swap columns, from how many repositories made each fix."""
+    """The lexicon's four confusion columns, from how many repositories made each fix."""
     valid = [word.decode("ascii", "replace") for word in spellings[is_valid].tolist()]
     uses = {word: count for word, count in zip(valid, prose_uses[is_valid].tolist(), strict=True) if word.isascii()}
     rates = _unseen_rates(uses)
     fixes: dict[tuple[str, str], int] = defaultdict(int)
     for (wrong, right, kind), count in made.items():
-        if kind != "repeat" and len(right) < LONGEST and (wrong + right).isascii() and right.count(" ") < 2:
+        if (
+            kind != "repeat"
+            and max(len(wrong), len(right)) < LONGEST
+            and (wrong + right).isascii()
+            and right.count(" ") <= bool(wrong)
+        ):
             fixes[wrong, right] += count
 
     by_wrong: dict[str, list[tuple[float, str, int, float]]] = defaultdict(list)
@@ -83,9 +105,9 @@ def confusion_table(
     rows = [
         (wrong, right, count, rate)
         for wrong, options in by_wrong.items()
-        for _, right, count, rate in sorted(options, reverse=True)[:MOST_PER_WORD]
+        for _, right, count, rate in sorted(options, reverse=True)[: MOST_CONFUSIONS if wrong else MOST_FILLERS]
     ]
-    keys = _keys([row[0] for row in rows])
+    keys = short(phrase_keys(spell(row[0] for row in rows)))
     order = np.argsort(keys, kind="stable")
     priors = np.rint(-PRIOR_SCALE * np.log([row[3] for row in rows])).clip(0, 255).astype(np.uint8)
     counts = steps(np.array([row[2] for row in rows]))

@@ -5,7 +5,8 @@ fix would already be in the table of fixes, and the network would learn to trust
 """
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -16,6 +17,7 @@ from typomine.model.tables.index import short, steps
 from typomine.model.tables.lexicon import Fact, Lexicon, Listed, is_suspect
 from typomine.model.tables.phrases import pair_keys, phrase_table, triple_keys
 from typomine.model.training.data.confusions import WordPair, confusion_table
+from typomine.model.training.data.storage import load_arrays
 from typomine.spans.arrays import Bytes, Counts, Keys, Mask, ShortKeys, Spellings, distinct, find, opens_run
 from typomine.spans.corpus import Corpus
 from typomine.spans.reading import Gap, Style
@@ -39,22 +41,25 @@ _LISTED_UP_TO = {
 
 class CountedRepository(NamedTuple):
     fold: int
-    usage: Usage
-    corpus: Corpus
+    usage: Callable[[], Usage]  # this and the corpus are read when needed, so that only one of each is in memory
+    corpus: Path
     fixes: set[WordPair]
 
 
-def _phrases_of(corpus: Corpus) -> tuple[Keys, Keys]:
-    """The keys of all pairs and triples, with the empty word in place of punctuation."""
+def _phrases_of(corpus: Corpus, size: int) -> Keys:
+    """The keys of all pairs (size 0) or triples (size 1), with the empty word in place of punctuation."""
     keys = keys_of(corpus.spellings)[corpus.words]
     stream = np.insert(keys, np.flatnonzero((corpus.style[:, Style.GAP_BEFORE] != Gap.SPACE) & (keys > 0)), 0)
     stream = stream[opens_run(stream) | (stream > 0)]
-    return pair_keys(stream[:-1], stream[1:]), triple_keys(stream[:-2], stream[1:-1], stream[2:])[stream[1:-1] > 0]
+    if not size:
+        return pair_keys(stream[:-1], stream[1:])
+    return triple_keys(stream[:-2], stream[1:-1], stream[2:])[stream[1:-1] > 0]
 
 
 def _phrase_counts(repositories: Sequence[CountedRepository], size: int) -> tuple[Keys, Counts]:
     """The pairs (size 0) or triples (size 1) seen more than once, and their counts by fold."""
-    parts = [_phrases_of(each.corpus)[size] & ~_FOLD_BITS | np.uint64(each.fold) for each in repositories]
+    phrases = (_phrases_of(load_arrays(each.corpus)[0], size) for each in repositories)
+    parts = [keys & ~_FOLD_BITS | np.uint64(each.fold) for each, keys in zip(repositories, phrases, strict=True)]
     marked = np.concatenate(parts)
     del parts
     marked.sort()
@@ -71,25 +76,26 @@ class HarvestCounts:
         self.repositories = repositories
         listed = spell(levels())
         fixed = spell({word for each in repositories for fix in each.fixes for word in (fix.wrong, fix.right)})
-        spellings = np.concatenate([listed, fixed, *(each.usage.spellings for each in repositories)])
+        spellings = np.concatenate([listed, fixed, *(each.usage().spellings for each in repositories)])
         first, inverse = distinct(keys_of(spellings))
         self.spellings, self.keys = spellings[first], keys_of(spellings[first])
         self.listed = np.zeros(len(first), np.uint8)
         bands = np.searchsorted(list(_LISTED_UP_TO), list(levels().values()))
         self.listed[inverse[: len(listed)]] = np.array(list(_LISTED_UP_TO.values()))[bands]
         self.by_fold = np.zeros((FOLDS, len(Fact), len(first)), np.int32)
+        self.words = np.zeros(FOLDS, np.int64)
         for each in repositories:
             self._add(each, self.by_fold[each.fold])
         self.pairs, self.triples = _phrase_counts(repositories, 0), _phrase_counts(repositories, 1)
 
     def _add(self, repository: CountedRepository, counts: Counts) -> None:
-        used = find(self.keys, repository.usage.keys)
+        usage, (corpus, _) = repository.usage(), load_arrays(repository.corpus)
+        self.words[repository.fold] += np.count_nonzero(corpus.words)
+        used = find(self.keys, usage.keys)
         counts[Fact.REPOSITORIES, used] += 1
-        counts[Fact.PLAIN_REPOSITORIES, used] += repository.usage.counts[:, Count.PLAIN] > 0
-        prose = find(self.keys, keys_of(repository.corpus.spellings))
-        counts[Fact.IN_PROSE, prose[prose >= 0]] += np.bincount(repository.corpus.words, minlength=len(prose))[
-            prose >= 0
-        ]
+        counts[Fact.PLAIN_REPOSITORIES, used] += usage.counts[:, Count.PLAIN] > 0
+        prose = find(self.keys, keys_of(corpus.spellings))
+        counts[Fact.IN_PROSE, prose[prose >= 0]] += np.bincount(corpus.words, minlength=len(prose))[prose >= 0]
         slips = [fix for fix in repository.fixes if fix.kind in ("nonword", "spacing")]
         counts[Fact.FIXED, find(self.keys, keys_of(spell(fix.wrong for fix in slips)))] += 1
         counts[Fact.RESTORED, find(self.keys, keys_of(spell(fix.right for fix in slips)))] += 1
@@ -115,7 +121,7 @@ class HarvestCounts:
         for each in self.repositories:
             for fix in each.fixes if folds[each.fold] else ():
                 made[fix] += 1
-        prose_words = sum(len(each.corpus.words) for each in self.repositories if folds[each.fold])
+        prose_words = int(self.words @ folds)
         return Lexicon(
             np.diff(short(self.keys[known]), prepend=np.uint32(0)),
             np.vstack([facts, np.zeros(len(Fact), np.uint8)]),

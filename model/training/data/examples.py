@@ -1,26 +1,15 @@
-"""Sites to learn from: real fixes, made-up mistakes, and text as its maintainers left it."""
+"""Misspellings to learn from, each with its proposals: real ones, made-up ones, and rare words that stand."""
 
 from collections.abc import Sequence
-from enum import IntEnum
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
 from typomine.model.candidates.proposals import Proposals, concatenate
-from typomine.model.network.inputs import windows
-from typomine.repositories.writing import replacing_file
-from typomine.spans.arrays import Bytes, Indices, Keys, Mask, combine
-from typomine.spans.corpus import Corpus, join
-from typomine.spans.spellings import keys_of
-
-
-class Origin(IntEnum):
-    UNLABELLED = 0  # nobody has fixed it, which makes it likely to be right but not certain
-    FIXED = 1
-    SYNTHETIC = 2
-    REVIEWED_RIGHT = 3
-    REVIEWED_WRONG = 4
+from typomine.model.training.data.storage import load_arrays, save_arrays
+from typomine.spans.arrays import Bytes, Indices, Mask
+from typomine.spans.corpus import Corpus, excerpts, join, within_paragraph
 
 
 class Examples(NamedTuple):
@@ -36,38 +25,21 @@ class Examples(NamedTuple):
     def take(self, rows: Indices) -> "Examples":
         return Examples(self.corpus, self.proposals.take(rows), self.origin[rows], self.correct[rows])
 
-    def trimmed(self) -> "Examples":
-        """The same without the words that no site can see."""
-        position, width = self.proposals.position, self.proposals.width
+    def trimmed(self, reach: int) -> "Examples":
+        """The same with only so many words on each side of a site."""
         opens = self.proposals.opens_site
-        seen = np.zeros(len(self.corpus.words), bool)
-        seen[windows(position[opens], width[opens]).clip(0, len(seen) - 1)] = True
-        seen[position] = seen[position + width - 1] = seen[0] = seen[-1] = True
-        used, words = np.unique(self.corpus.words[seen], return_inverse=True)
-        corpus = Corpus(self.corpus.spellings[used], words.astype(np.int32), self.corpus.style[seen])
-        return self._replace(corpus=corpus, proposals=self.proposals._replace(position=np.cumsum(seen)[position] - 1))
-
-    def site_keys(self) -> Keys:
-        """A name for each proposal's site that holds from one preparation to the next, and quotes no text."""
-        word_keys, position = keys_of(self.corpus.spellings), self.proposals.position
-        keys: Keys = self.proposals.width.astype(np.uint64)
-        for step in (-1, 1):
-            inside = np.ones(len(position), bool)
-            for distance in range(4):
-                words = self.corpus.words.take(position + step * distance, mode="clip")
-                inside &= words > 0
-                keys = combine(keys, word_keys[words] * inside)
-        return keys
+        sites = self.proposals.position[opens]
+        corpus, moves = excerpts(self.corpus, *within_paragraph(self.corpus, sites, sites, reach))
+        position = (sites + moves)[np.cumsum(opens) - 1].astype(np.int32)
+        return self._replace(corpus=corpus, proposals=self.proposals._replace(position=position))
 
     def save(self, path: Path) -> None:
-        with replacing_file(path) as file:
-            np.savez_compressed(file, *self.corpus, *self.proposals, self.origin, self.correct)
+        save_arrays(path, self.corpus, *self.proposals, self.origin, self.correct)
 
     @classmethod
     def load(cls, path: Path) -> "Examples":
-        with np.load(path) as file:
-            arrays = list(file.values())
-        return cls(Corpus(*arrays[:3]), Proposals(*arrays[3:7]), *arrays[7:])
+        corpus, (position, width, right, evidence, origin, correct) = load_arrays(path)
+        return cls(corpus, Proposals(position, width, right, evidence), origin, correct)
 
 
 def merged(parts: Sequence[Examples]) -> Examples:
@@ -83,5 +55,5 @@ def merged(parts: Sequence[Examples]) -> Examples:
     )
 
 
-def examples_in(shards: Path) -> Examples:
-    return merged([Examples.load(path) for path in sorted((shards / "examples").glob("*.npz"))])
+def examples_in(folder: Path) -> Examples:
+    return merged([Examples.load(path) for path in sorted(folder.glob("*.npz"))])

@@ -1,64 +1,24 @@
-"""Mistakes put into clean text, at the rates and in the shapes that the harvest shows."""
+"""Mistakes of context put into clean text: the confusion table, run backwards."""
 
-from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
 
-from typomine.model.tables.edits import describe, from_letter, up_to_letter
-from typomine.model.tables.index import short
+from typomine.model.candidates.evidence import first_and_last
+from typomine.model.candidates.in_context import IMPOSSIBLE, REPEAT_PRIOR, Eligible
+from typomine.model.tables.edits import from_letter, up_to_letter
+from typomine.model.tables.index import KeyIndex, short
 from typomine.model.tables.lexicon import PRIOR_SCALE, Lexicon, is_suspect
-from typomine.model.training.data.confusions import WordPair
-from typomine.spans.arrays import Floats, Indices, Spellings, distinct, find
+from typomine.model.tables.phrases import pair_keys
+from typomine.spans.arrays import Floats, Indices, Keys, Mask, Spellings, distinct, opens_run, ranges
 from typomine.spans.corpus import Corpus
 from typomine.spans.reading import Case, Gap, Style
-from typomine.spans.spellings import LONGEST, SPELLING, keys_of, lengths_of, spell
+from typomine.spans.spellings import SPELLING, keys_of, lengths_of, spell
 from typomine.spans.words import SPACE
 
-TRIES = 24  # real edits drawn for each word, of which the first that applies is made
-RANDOM_EDITS = 0.15
-FLATTENING = 0.8  # a power below one gives the rare slips more than their share, so that they are learned at all
-DOUBLING_RATE, EXTRA_SHARE = 1e-4, 0.5
-APART = 8  # words between two mistakes
-
-
-class Slips:
-    """Edits seen in real misspellings, each as the letters meant and the letters typed."""
-
-    def __init__(self, fixes: Iterable[WordPair]) -> None:
-        real = sorted(fix for fix in fixes if fix.kind == "nonword") or [WordPair("teh", "the", "nonword")]
-        wrong, right = (
-            np.strings.add(b"^", np.strings.add(spell(side), b"$")) for side in list(zip(*real, strict=True))[:2]
-        )
-        wrong, right = wrong.astype(SPELLING), right.astype(SPELLING)
-        edit = describe(wrong, right)
-        start = (edit.start - 1).clip(0)
-        # With the letter before, and the one after where nothing else would say where a letter goes in.
-        reach = 1 + (edit.right_size == 0)
-        self.typed = up_to_letter(from_letter(wrong, start), (edit.written_size + reach).clip(0, LONGEST))
-        self.meant = up_to_letter(from_letter(right, start), (edit.right_size + reach).clip(0, LONGEST))
-
-    def misspell(self, words: Spellings, random: np.random.Generator) -> Spellings:
-        if not len(words):
-            return words
-        marked = np.strings.add(b"^", np.strings.add(words, b"$"))
-        drawn = random.integers(len(self.meant), size=(len(words), TRIES))
-        applies = np.strings.find(marked[:, None], self.meant[drawn]) >= 0
-        chosen = drawn[np.arange(len(words)), applies.argmax(1)]
-        learned = np.strings.strip(np.strings.replace(marked, self.meant[chosen], self.typed[chosen], 1), b"^$")
-        at_random = ~applies.any(1) | (random.random(len(words)) < RANDOM_EDITS)
-        return np.where(at_random, _random_edits(words, random), learned).astype(SPELLING)
-
-
-def _random_edits(words: Spellings, random: np.random.Generator) -> Spellings:
-    """Drop, swap, double, add or replace one letter."""
-    at = (random.random(len(words)) * (lengths_of(words) - 1)).astype(np.int64)
-    this, following = (up_to_letter(from_letter(words, at + step), np.ones_like(at)) for step in (0, 1))
-    other = random.integers(ord("a"), ord("z") + 1, len(words), np.uint8).view("S1")
-    middles = [this, following + this, this + following + following, this + other + following, this + other]
-    middle = np.choose(random.choice(5, len(words), p=[0.35, 0.35, 0.1, 0.1, 0.1]), middles)
-    edited: Spellings = up_to_letter(words, at) + middle + from_letter(words, at + 2)
-    return edited
+HIGHEST_RATE = 0.15  # of one slip, among the uses of the word that was meant
+_FRONT, _BACK = [Style.LEAD, Style.HEAD, Style.GAP_BEFORE], [Style.TRAIL, Style.TAIL, Style.GAP_AFTER]
+_ONE_SPACE = np.array([0, SPACE, Gap.SPACE], np.uint8)
 
 
 class Mistakes(NamedTuple):
@@ -69,52 +29,101 @@ class Mistakes(NamedTuple):
     right: Spellings
 
 
-def _draw(rates: Floats, count: int, random: np.random.Generator) -> Indices:
-    """Places in proportion to their rates, none close to another."""
-    positions: Indices = np.sort(np.searchsorted(np.cumsum(rates), random.random(count) * rates.sum()))
-    return positions[(np.diff(positions, prepend=-APART) >= APART) & (positions < len(rates))]
+def phrase_keys(phrases: Spellings) -> Keys:
+    """The keys by which the confusion table knows none, one or two words."""
+    first, last = first_and_last(phrases)
+    return np.where(first != phrases, pair_keys(keys_of(first), keys_of(last)), keys_of(first))
 
 
-def confuse(corpus: Corpus, lexicon: Lexicon, count: int, random: np.random.Generator) -> tuple[Corpus, Mistakes]:
-    """Swap, drop, double and add words: the swap table, run backwards."""
-    spellings, words, style = corpus
-    keys = keys_of(spellings)
-    valid = lexicon.targets[~is_suspect(lexicon.facts_of(keys_of(lexicon.targets)))]
-    written = np.concatenate([spellings[~is_suspect(lexicon.facts_of(keys))], valid, spell([""])])
-    written = written[distinct(keys_of(written))[0]]
-    owner, confusions = lexicon.confusions.matches(short(keys_of(written)))
-    rates = np.exp(lexicon.confusion_priors[confusions] * (-FLATTENING / PRIOR_SCALE))
-    meant = find(keys, keys_of(lexicon.confusion_rights[confusions]))
+def _written_forms(lexicon: Lexicon, vocabulary: Spellings) -> Spellings:
+    """What may stand in the confusion table, which keeps only hashes: valid words, and corrections cut in two."""
+    words = np.concatenate([vocabulary, lexicon.targets])
+    rights = np.unique(lexicon.confusion_rights)
+    rights = rights[first_and_last(rights)[0] == rights]
+    owner, cut = ranges(np.ones(len(rights), np.intp), (lengths_of(rights) - 1).clip(0))
+    halves = up_to_letter(rights[owner], cut) + b" " + from_letter(rights[owner], cut)
+    valid = words[~is_suspect(lexicon.facts_of(keys_of(words)))]
+    forms = np.concatenate([spell([""]), valid, halves.astype(SPELLING)])
+    return forms[distinct(keys_of(forms))[0]]
 
-    # Every word can also be doubled. The empty word, number 0, stands for the gaps that an extra word can fall in.
-    typed = np.concatenate([written[owner[meant >= 0]], spellings[1:]])
-    rates = np.concatenate([rates[meant >= 0], np.full(len(keys) - 1, DOUBLING_RATE**FLATTENING)])
-    meant = np.concatenate([meant[meant >= 0], np.arange(1, len(keys))])
-    rates[meant == 0] *= EXTRA_SHARE
-    order = np.argsort(meant, kind="stable")
-    typed, ladder = typed[order], np.cumsum(rates[order])
-    totals = np.bincount(meant, rates, len(keys))
 
-    inside = (style[:, Style.GAP_BEFORE] == Gap.SPACE) & (style[:, Style.CASE] == Case.LOWER)
-    positions = _draw(
-        (totals[words] * (style[:, Style.CASE] != Case.UPPER) + totals[0] * inside) * (words > 0), count, random
-    )
-    is_extra = inside[positions] & (random.random(len(positions)) * (totals[words[positions]] + totals[0]) < totals[0])
-    original = words[positions] * ~is_extra
-    rungs = np.cumsum(totals)[original] - totals[original] * random.random(len(positions))
-    typed = typed[np.searchsorted(ladder, rungs).clip(max=len(typed) - 1)]
-    is_added, is_dropped = is_extra | (typed == spellings[original]), typed == b""
-    possible = inside[positions] & (style[positions, Style.GAP_AFTER] == Gap.SPACE) | ~(is_added | is_dropped)
-    positions, typed, original = positions[possible], typed[possible], original[possible]
-    is_added, is_dropped = is_added[possible], is_dropped[possible]
+class Noise:
+    """Makes about one mistake in `1 / share` words. A `flattening` below 1 gives rare slips more than their part."""
 
-    change = np.zeros(len(words), np.int64)
-    change[positions] = is_added.astype(int) - is_dropped
-    new_positions = positions + np.cumsum(change)[positions] - change[positions]
-    stream, style = np.repeat(spellings[words], 1 + change), np.repeat(style, 1 + change, axis=0)
-    stream[new_positions[~is_dropped]] = typed[~is_dropped]
-    style[new_positions[is_added], Style.TAIL] = SPACE
-    first, new_words = distinct(keys_of(stream))
-    new_positions += is_added & (original > 0)  # of a doubled word, the second is the one reported
-    mistakes = Mistakes(new_positions, (~is_dropped).astype(np.int8), spellings[original * ~is_added])
-    return Corpus(stream[first], new_words.astype(np.int32), style), mistakes
+    def __init__(self, lexicon: Lexicon, corpus: Corpus, share: float, flattening: float) -> None:
+        written = _written_forms(lexicon, corpus.spellings)
+        owner, rows = lexicon.confusions.matches(short(phrase_keys(written)))
+        meant = phrase_keys(lexicon.confusion_rights[rows])
+        order = np.argsort(meant, kind="stable")
+        self.typed, self.right = written[owner[order]], lexicon.confusion_rights[rows[order]]
+        firsts = np.flatnonzero(opens_run(meant[order]))
+        self.meant, priors = KeyIndex(meant[order][firsts]), lexicon.confusion_priors[rows[order]]
+
+        def set_rates(scale: float) -> None:
+            self.rates = np.minimum(scale * np.exp(np.arange(IMPOSSIBLE + 1) * -flattening / PRIOR_SCALE), HIGHEST_RATE)
+            self.ladder = np.append([0], np.cumsum(self.rates[priors]))
+            # The last entry is for a word that nobody confuses.
+            self.bases = self.ladder[np.append(firsts, [len(priors)])]
+            self.totals = np.append(np.diff(self.bases), [0])
+
+        set_rates(1)
+        sample = keys_of(corpus.spellings[corpus.words[:: len(corpus.words) // 100_000 + 1]])
+        extra = self.totals[self.meant.find(np.zeros(1, np.uint64))].sum()
+        set_rates(share / (self.totals[self.meant.find(sample)].mean() + extra + self.rates[REPEAT_PRIOR]))
+
+    def _drawn(self, meant: Indices, allowed: Mask, random: np.random.Generator) -> tuple[Indices, Indices]:
+        """The positions that slip, and the row of each one's slip."""
+        lots: Floats = random.random(len(meant), np.float32)
+        at = np.flatnonzero((lots < self.totals.take(meant)) & allowed)
+        rows = np.searchsorted(self.ladder, self.bases[meant[at]] + lots[at], "right") - 1
+        return at, rows.clip(0, len(self.typed) - 1)
+
+    def applied(self, corpus: Corpus, random: np.random.Generator) -> tuple[Corpus, Mistakes]:
+        spellings, words, style = corpus
+        plain, gap, _ = Eligible.of(corpus)
+        keys, following = keys_of(spellings), np.roll(words, -1)
+        meant, pairs = self.meant.find(keys), self.meant.find(pair_keys(keys.take(words), keys.take(following)))
+        drawn = [
+            self._drawn(np.full(len(words), meant[0]), gap, random),
+            self._drawn(meant.take(words), plain, random),
+            self._drawn(pairs, plain & np.roll(plain & gap, -1), random),
+        ]
+        doubled = np.flatnonzero(plain & (random.random(len(words), np.float32) < self.rates[REPEAT_PRIOR]))
+        twice = spellings[words[doubled]]
+        position = np.concatenate([*(at for at, _ in drawn), doubled])
+        removed = np.repeat([0, 1, 2, 1], [*(len(at) for at, _ in drawn), len(doubled)])
+        rows = np.concatenate([rows for _, rows in drawn])
+        first, last = (np.concatenate([half, twice]) for half in first_and_last(self.typed[rows]))
+        added = np.append((first[: len(rows)] != b"") * (1 + (first[: len(rows)] != self.typed[rows])), 2 + 0 * doubled)
+        right = np.concatenate([self.right[rows], np.zeros(len(doubled), SPELLING)])
+
+        droppable = gap & np.roll(gap, -1) & (style[:, Style.CASE] == Case.LOWER.value)
+        kept = np.flatnonzero(((added > 0) | droppable[position] & (removed == 1)) & (added + removed < 4))
+        kept = kept[np.argsort(position[kept], kind="stable")]
+        # Only two plain replacements may stand side by side.
+        simple = (added[kept] == 1) & (removed[kept] == 1)
+        kept = kept[np.diff(position[kept], prepend=-9) > np.where(simple & np.roll(simple, 1), 0, 2)]
+        return _rewritten(corpus, position[kept], removed[kept], added[kept], (first[kept], last[kept]), right[kept])
+
+
+def _rewritten(
+    corpus: Corpus, at: Indices, removed: Indices, added: Indices, typed: tuple[Spellings, Spellings], right: Spellings
+) -> tuple[Corpus, Mistakes]:
+    """Put `added` of the typed words in place of `removed` ones, with the punctuation that stood around those."""
+    copies = np.ones(len(corpus.words), np.intp)
+    copies[at] = np.where(removed < 2, 1 + added - removed, 1)
+    copies[at[removed == 2] + 1] = 0
+    new = (np.cumsum(copies) - copies)[at]
+    spellings = np.concatenate([corpus.spellings, *typed])
+    words, style = corpus.words.repeat(copies), corpus.style.repeat(copies, axis=0)
+    numbers = len(corpus.spellings) + np.arange(len(at))
+    words[new[added > 0]], words[new[added > 1] + 1] = numbers[added > 0], numbers[added > 1] + len(at)
+
+    grown, merged = added > removed, removed == 2
+    style[np.ix_(new[grown], _BACK)] = style[np.ix_(new[grown] + 1, _FRONT)] = _ONE_SPACE
+    style[(new + removed)[grown], Style.CASE] = Case.LOWER.value
+    style[np.ix_(new[merged], _BACK)] = corpus.style[np.ix_(at[merged] + 1, _BACK)]
+    first, renumbered = distinct(keys_of(spellings))
+    is_repeat = (added == 2) & (right == b"")  # of which the second word is the one reported
+    mistakes = Mistakes(new + is_repeat, added - is_repeat, right)
+    return Corpus(spellings[first], renumbered.astype(np.int32).take(words), style), mistakes

@@ -6,9 +6,9 @@ from pathlib import Path
 import numpy as np
 
 from typomine.data_pipeline.dataset import Harvested
-from typomine.repositories.writing import replacing_file
+from typomine.model.training.data.storage import save_arrays
 from typomine.spans.arrays import Keys, distinct, find
-from typomine.spans.corpus import Corpus, corpus_of, is_english_prose, paragraph_keys, paragraph_starts
+from typomine.spans.corpus import corpus_of, is_english_prose, paragraph_keys, paragraph_starts
 from typomine.spans.decoding import decode
 from typomine.spans.positions import with_plain_line_ends
 from typomine.spans.reading import Reading, read
@@ -43,14 +43,4 @@ def write_shards(repositories: Iterable[Harvested], held_out: Keys, most_words: 
         first = first[np.cumsum(sizes[first]) <= most_words]
         chosen[first] = True
         seen = np.sort(np.concatenate([seen, keys[first]]), kind="stable")
-        save_corpus(corpus_of(reading, chosen)[0], folder / f"{repository.name}.npz")
-
-
-def save_corpus(corpus: Corpus, path: Path) -> None:
-    with replacing_file(path) as file:  # the style compresses far better column by column
-        np.savez_compressed(file, spellings=corpus.spellings, words=corpus.words, style=corpus.style.T.copy())
-
-
-def load_corpus(path: Path) -> Corpus:
-    with np.load(path) as arrays:
-        return Corpus(arrays["spellings"], arrays["words"], arrays["style"].T.copy())
+        save_arrays(folder / f"{repository.name}.npz", corpus_of(reading, chosen)[0])

@@ -37,7 +37,7 @@ class Selection(NamedTuple):
 
 
 def files_of(repository: Harvested) -> list[Path]:
-    files = map(repository.file, ("pairs", "text", "words"))
+    files = map(repository.file, ("pairs", "text", "words", "verdicts"))
     return [file for file in files if file.exists()]
 
 

@@ -1,135 +1,121 @@
-"""From prepared shards to a model folder: cloze, screen, judge, review. It needs no harvest and no network."""
+"""From prepared shards to a model folder: cloze, judge and gate. It needs no harvest and no network."""
 
-from dataclasses import dataclass
-from functools import cached_property
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cached_property, partial
 from pathlib import Path
 
 import numpy as np
 import torch
+from safetensors.torch import load_file
+from torch import Tensor, nn
 
-from typomine.errors import TypomineError
-from typomine.model.candidates.proposals import CONTEXT_COLUMNS, shortlist, site_odds
-from typomine.model.decisions.thresholds import Thresholds
-from typomine.model.network.runtime import screened
-from typomine.model.network.torch_runtime import TorchRuntime
-from typomine.model.network.transformer import TypomineConfig, TypomineModel
+from typomine.model.decisions.thresholds import GROUPS, NEVER_SURE, Thresholds
+from typomine.model.network.inputs import Inputs
+from typomine.model.network.transformer import TypomineModel
 from typomine.model.tables.lexicon import Lexicon
 from typomine.model.training.budget import fitted_to
-from typomine.model.training.data.examples import Examples, Origin, examples_in
-from typomine.model.training.data.prose import load_corpus
-from typomine.model.training.data.reviews import reviewed
+from typomine.model.training.data.examples import Examples
+from typomine.model.training.data.labelled import Labelled, Origin, joined
+from typomine.model.training.data.noise import Noise
+from typomine.model.training.data.rows import teachable
+from typomine.model.training.data.storage import mapped_corpus
 from typomine.model.training.export import export
-from typomine.model.training.loop import Stage
-from typomine.model.training.recipe import Recipe
+from typomine.model.training.recipe import Recipe, Stage
 from typomine.model.training.schedule import Schedule
-from typomine.model.training.stages.cloze import Cloze, cloze_batch
-from typomine.model.training.stages.judging import Judging, Sampler, Screening, judge_batch, screen_batch
-from typomine.spans.arrays import Floats
-from typomine.spans.corpus import Corpus, join
+from typomine.model.training.stages import editing, gating, screening
+from typomine.model.training.stages.spelling import Excess, Sampler, site_loss, spelling_batch, spelling_logits
+from typomine.spans.corpus import Corpus
 
-MISSPELLINGS_LOST = 0.01  # the share of real misspellings that the screen may drop
-HIGHEST_FLOOR = -1.0  # a few easy examples must not set a floor that drops likely mistakes
-SCREEN_WEIGHTS = {Origin.UNLABELLED: 0.2, Origin.FIXED: 1.5}
-# The judge starts mostly on made-up mistakes, which are plenty, and ends mostly on real ones.
-EARLY_WEIGHTS = {Origin.UNLABELLED: 0.5, Origin.FIXED: 0.7}
-LATE_WEIGHTS = {Origin.UNLABELLED: 0.5, Origin.FIXED: 1.3, Origin.SYNTHETIC: 0.5}
-REVIEWED_SHARE = 0.25
-FEWEST_REVIEWS = 2000
+# For each misspelling in a batch of the judge stage: words of prose with noise, and labelled mistakes of context.
+WORDS_A_SITE, LABELLED_A_SITE = 64, 0.25
+SPELLING_WEIGHTS = {Origin.UNLABELLED: 0.6, Origin.SYNTHETIC: 0.6, Origin.JUDGED_RIGHT: 3, Origin.JUDGED_WRONG: 3}
+CONTEXT_WEIGHTS = {Origin.FIXED: 4.0, Origin.JUDGED_RIGHT: 4.0, Origin.JUDGED_WRONG: 4.0}
+FEWEST_VERDICTS = 500  # fewer cannot show the true rate of misspellings
 
 
-@dataclass
+class Judging(nn.Module):
+    """Fine-tuning on real mistakes of both sorts, with enough made-up ones that pretraining is not forgotten."""
+
+    def __init__(self, edits: editing.Editing, has_verdicts: bool) -> None:
+        super().__init__()
+        self.edits, self.excess = edits, Excess(has_verdicts)
+
+    def forward(self, **batch: Tensor) -> Tensor:
+        loss: Tensor = self.edits(**batch)
+        return loss + site_loss(spelling_logits(self.edits.network, batch) + self.excess(batch), batch)
+
+
+@contextmanager
+def compiled(network: TypomineModel, wanted: bool) -> Iterator[None]:
+    """The blocks are compiled, since their shapes are the same in every step and they share one compilation."""
+    blocks = list(network.encoder.blocks) if wanted else []
+    for block in blocks:
+        block.forward = torch.compile(block.forward, dynamic=False)
+    try:
+        yield
+    finally:
+        for block in blocks:
+            del block.forward
+
+
 class NewModel:
-    recipe: Recipe
-    shards: Path
-    schedule: Schedule
-
-    def __post_init__(self) -> None:
-        torch.manual_seed(self.recipe.seed)
-        self.network = TypomineModel(TypomineConfig(**self.recipe.network))  # type: ignore[arg-type]
-        self.buckets, self.judging = self.network.config.buckets, Judging(self.network)
+    def __init__(self, recipe: Recipe, shards: Path, key: str, schedule: Schedule, start: TypomineModel | None) -> None:
+        self.recipe, self.shards, self.key, self.schedule = recipe, shards, key, schedule
+        self.network, self.lexicon = start or screening.new_network(recipe), Lexicon.load(shards / "lexicon")
+        self.network.screen.load_state_dict(load_file(shards / screening.SCREEN_FILE))
+        self.buckets = self.network.config.buckets
 
     def run(self, name: str) -> None:
-        if name == "cloze":
-            size = len(self.corpus.words)
-        elif not (size := (self.examples if name == "screen" else self.shortlisted[0]).sites):
-            raise TypomineError(f"the harvest is too small: it leaves the {name} stage nothing to learn from")
-        getattr(self, name)(fitted_to(self.recipe.stages[name], size))
+        if name != "screen" and self.recipe.stages[name].steps:  # the screen comes with the shards
+            getattr(self, name)(self.recipe.stages[name])
 
     @cached_property
     def corpus(self) -> Corpus:
-        return join(map(load_corpus, sorted((self.shards / "corpus").glob("*.npz"))))
+        unpacked = self.schedule.folder.with_name(f"corpus-{self.schedule.accelerator.process_index}-{self.key}")
+        return mapped_corpus(sorted((self.shards / "corpus").glob("*.npz")), unpacked)
 
     @cached_property
-    def examples(self) -> Examples:
-        return examples_in(self.shards)
+    def noise(self) -> Noise:
+        return Noise(self.lexicon, self.corpus, editing.NOISE_SHARE, editing.FLATTENING)
 
     def cloze(self, stage: Stage) -> None:
-        def batches(random: np.random.Generator, _: float) -> dict[str, torch.Tensor]:
-            return cloze_batch(self.corpus, stage.batch, self.buckets, random)
-
-        self.schedule.fit("cloze", stage, Cloze(self.network), batches)
-
-    def screen(self, stage: Stage) -> None:
-        sampler, task = Sampler(self.examples, SCREEN_WEIGHTS), Screening(self.network)
-        self.schedule.fit("screen", stage, task, lambda random, _: screen_batch(sampler, stage.batch, random))
-
-    @cached_property
-    def shortlisted(self) -> tuple[Examples, float, float]:
-        """The examples that the transformer learns from, and the screen's floors for words and for context."""
-        runtime, (_, proposals, origin, _) = TorchRuntime(self.network), self.examples
-        logits = screened(runtime, proposals.evidence)
-        opens, of_word = proposals.opens_site, proposals.is_of_misspelling
-        odds = site_odds(opens, logits)
-        real = proposals.take(np.flatnonzero(of_word & (origin == Origin.FIXED)))
-        real.evidence[:, CONTEXT_COLUMNS] = 0
-        word_floor = _quantile(
-            site_odds(real.opens_site, screened(runtime, real.evidence))[real.opens_site], MISSPELLINGS_LOST
-        )
-        context_floor = _quantile(
-            odds[opens & ~of_word & (origin == Origin.UNLABELLED)], 1 - self.recipe.screened_share
-        )
-        rows = shortlist(proposals, logits, np.where(of_word, word_floor, context_floor))
-        return reviewed(self.examples.take(rows).trimmed()), word_floor, context_floor
+        stage, on_gpu = fitted_to(stage, len(self.corpus.words)), self.schedule.accelerator.device.type == "cuda"
+        batches = partial(editing.editing_batch, self.corpus, self.lexicon, self.noise, self.buckets, stage.batch)
+        with compiled(self.network, self.recipe.compile and on_gpu):
+            self.schedule.fit("cloze", stage, editing.Editing(self.network, self.noise), batches)
 
     def judge(self, stage: Stage) -> None:
-        examples, sites = self.shortlisted[0], stage.batch
-        early, late = Sampler(examples, EARLY_WEIGHTS), Sampler(examples, LATE_WEIGHTS)
-        self.network.words.pieces.weight.requires_grad_(False)  # its rows would learn rare words' verdicts by heart
-        self.judging.excess.weight.requires_grad_(_reviewed_share(examples) > 0)
-        self.schedule.fit(
-            "judge",
-            stage,
-            self.judging,
-            lambda random, done: judge_batch(late if done > 0.6 else early, sites, self.buckets, random),
-        )
+        examples = Examples.load(self.shards / screening.SHORTLIST_FILE)
+        labelled = joined([Labelled.load(path) for path in sorted((self.shards / "labelled").glob("*.npz"))])
+        sampler, usable = Sampler(examples, SPELLING_WEIGHTS), teachable(labelled, self.lexicon)
+        stage, noise = fitted_to(stage, examples.sites), self.noise
 
-    def review(self, stage: Stage) -> None:
-        examples, sites = self.shortlisted[0], stage.batch
-        if share := _reviewed_share(examples):
-            weight = REVIEWED_SHARE / share
-            sampler = Sampler(examples, LATE_WEIGHTS | {Origin.REVIEWED_RIGHT: weight, Origin.REVIEWED_WRONG: weight})
-            self.schedule.fit(
-                "review", stage, self.judging, lambda random, _: judge_batch(sampler, sites, self.buckets, random)
-            )
+        def batches(random: np.random.Generator) -> Inputs:
+            count, words = round(stage.batch * LABELLED_A_SITE), stage.batch * WORDS_A_SITE
+            given = labelled.take(random.choice(usable, count)) if len(usable) and count else None
+            sentences = editing.editing_batch(self.corpus, self.lexicon, noise, self.buckets, words, random, given)
+            return sentences | spelling_batch(sampler, stage.batch, self.buckets, random)
+
+        self.network.words.pieces.requires_grad_(False)  # its rows would learn the verdicts on rare words by heart
+        verdicts = np.count_nonzero(examples.origin[examples.proposals.opens_site] >= Origin.JUDGED_RIGHT)
+        task = Judging(editing.Editing(self.network, noise, CONTEXT_WEIGHTS), bool(verdicts >= FEWEST_VERDICTS))
+        self.schedule.fit("judge", stage, task, batches)
+
+    def gate(self, stage: Stage) -> None:
+        stage = fitted_to(stage, len(self.corpus.words))
+        noise = Noise(self.lexicon, self.corpus, gating.NOISE_SHARE, gating.FLATTENING)
+        batches = partial(gating.gating_batch, self.corpus, self.lexicon, noise, self.network.config, stage.batch)
+        self.schedule.fit("gate", stage, gating.Gating(self.network), batches)
 
     def save(self, folder: Path) -> None:
-        recipe, (_, word_floor, context_floor) = self.recipe, self.shortlisted
-        export(self.network, folder)
-        Lexicon.load(self.shards / "lexicon").save(folder)
-        floors = (
-            round(word_floor + recipe.word_margin, 2),
-            round(context_floor + recipe.context_margin, 2),
-            context_floor,
+        """With thresholds that calibration has yet to set."""
+        recipe, floor = self.recipe, json.loads((self.shards / screening.FLOOR_FILE).read_bytes())
+        export(self.network, folder, self.lexicon, self.corpus)
+        self.lexicon.save(folder)
+        lines, least = {group: [1.0, 0.0] for group in GROUPS}, recipe.min_confidence.model_dump()
+        gate_buckets = self.network.config.gate_buckets
+        Thresholds(self.buckets, floor, lines, least, NEVER_SURE, recipe.screen_share, gate_buckets=gate_buckets).save(
+            folder
         )
-        confidences = recipe.min_confidence, recipe.sure_confidence
-        Thresholds(self.buckets, *floors, recipe.calibration, *confidences, recipe.screen_share).save(folder)
-
-
-def _quantile(odds: Floats, share: float) -> float:
-    return min(round(float(np.quantile(odds, share)), 2), HIGHEST_FLOOR) if len(odds) else -10.0
-
-
-def _reviewed_share(examples: Examples) -> float:
-    """Verdicts on a few sites that another harvest shares by chance cannot show the true rate, and count as none."""
-    count = np.count_nonzero(examples.origin[examples.proposals.opens_site] >= Origin.REVIEWED_RIGHT)
-    return float(count / examples.sites) if count >= FEWEST_REVIEWS else 0.0

@@ -1,0 +1,48 @@
+"""Teaching the gate where the transformer, reading everything, finds mistakes."""
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from typomine.model.network.config import TypomineConfig
+from typomine.model.network.inputs import Inputs, gate_inputs
+from typomine.model.network.layers import MASKED
+from typomine.model.network.transformer import TypomineModel
+from typomine.model.tables.lexicon import Lexicon
+from typomine.model.training.data import rows
+from typomine.model.training.data.labelled import Labelled
+from typomine.model.training.data.noise import Noise
+from typomine.model.training.stages.editing import read
+from typomine.spans.corpus import Corpus
+
+NOISE_SHARE, FLATTENING = 0.012, 0.9  # close to life, so that the gate spends itself on the slips that people make
+LIKELY, TEMPERATURE = 0.5, 1.3  # the transformer's log-odds at which the target is one half, and how softly it rises
+_OWN = ("pieces", "styles", "rows", "row_styles", "counts")
+
+
+def gating_batch(
+    corpus: Corpus,
+    lexicon: Lexicon,
+    noise: Noise,
+    config: TypomineConfig,
+    words: int,
+    random: np.random.Generator,
+    given: Labelled | None = None,
+) -> Inputs:
+    text = rows.drawn(corpus, noise, words, given, random).labelled.corpus
+    own = {f"gate_{name}": array for name, array in gate_inputs(lexicon, text, config.gate_buckets).items()}
+    return rows.row_inputs(lexicon, text, config.buckets)[0] | own
+
+
+class Gating(nn.Module):
+    def __init__(self, network: TypomineModel) -> None:
+        super().__init__()
+        self.network = network
+
+    def forward(self, **batch: Tensor) -> Tensor:
+        with torch.no_grad():
+            odds = read(self.network, batch).odds.logsumexp(1)
+        logits = self.network.gate(**{name: batch[f"gate_{name}"] for name in _OWN})[0].float()
+        targets, has_options = ((odds - LIKELY) / TEMPERATURE).sigmoid(), (odds > MASKED / 2).float()
+        return functional.binary_cross_entropy_with_logits(logits, targets, has_options) / NOISE_SHARE
