@@ -1,24 +1,59 @@
 """`typomine train`."""
 
 import time
+from collections.abc import Callable, Iterator
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from typomine.commands.options import PATH
 from typomine.errors import TypomineError, needs_extra
 
+if TYPE_CHECKING:
+    from typomine.model.training.run import Run
+
+
+def _positive(_: click.Context, __: click.Parameter, minutes: float | None) -> float | None:
+    if minutes is not None and not minutes > 0:
+        raise TypomineError(f"--max-minutes must be above 0, not {minutes:g}")
+    return minutes
+
+
+def how_to_train[Command: Callable[..., Any]](command: Command) -> Command:
+    """The options that `rebuild` shares."""
+    shared = (
+        click.option(
+            "--recipe",
+            metavar="NAME|FILE",
+            help="cpu, gpu, tiny, a .toml file, or adapt to fine-tune the shipped model.",
+            show_default="gpu where there is CUDA, else cpu",
+        ),
+        click.option(
+            "--max-minutes", type=float, metavar="N", callback=_positive, help="Prepare and train in this time."
+        ),
+        click.option("--from", "start", type=PATH, metavar="MODEL", help="Go on from this model's weights."),
+        click.option("--calibrate-only", is_flag=True, help="Train nothing; calibrate the model of --from again."),
+        click.option("--prepare-only", is_flag=True, help="Write shards to --out, to train from them elsewhere."),
+    )
+    for option in reversed(shared):
+        command = option(command)
+    return command
+
+
+def steps_of(run: "Run", calibrate_only: bool, prepare_only: bool) -> Iterator[str]:
+    """Do the run, and yield the news that this process is to print."""
+    if calibrate_only and prepare_only:
+        raise TypomineError("give either --calibrate-only or --prepare-only")
+    for news in run.prepare_only() if prepare_only else run.calibrate_only() if calibrate_only else run.train():
+        if run.accelerator.is_main_process:
+            yield news
+
 
 @click.command()
 @click.option("--data", type=PATH, required=True, metavar="DIR", help="A harvest, or shards made with --prepare-only.")
 @click.option("--out", type=PATH, required=True, metavar="MODEL", help="The model folder to write.")
-@click.option(
-    "--recipe",
-    metavar="NAME|FILE",
-    help="cpu, gpu, tiny, a .toml file, or adapt to fine-tune the shipped model.",
-    show_default="gpu where there is CUDA, else cpu",
-)
-@click.option("--max-minutes", type=float, metavar="N", help="Finish in this time, preparation included.")
+@how_to_train
 @click.option(
     "--held-out",
     type=click.Path(exists=True, file_okay=False, path_type=Path),
@@ -34,25 +69,20 @@ from typomine.errors import TypomineError, needs_extra
     show_default="0.1, or 0 to adapt",
 )
 @click.option("--work", type=PATH, metavar="DIR", help="For shards and checkpoints.", show_default="MODEL.work")
-@click.option("--from", "start", type=PATH, metavar="MODEL", help="Go on from this model's weights.")
-@click.option("--calibrate-only", is_flag=True, help="Train nothing; calibrate the model of --from again.")
-@click.option("--prepare-only", is_flag=True, help="Write shards to --out, to train from them elsewhere.")
 def train(
     data: Path,
     out: Path,
     recipe: str | None,
     max_minutes: float | None,
-    held_out: tuple[Path, ...],
-    held_out_share: float | None,
-    work: Path | None,
     start: Path | None,
     calibrate_only: bool,
     prepare_only: bool,
+    held_out: tuple[Path, ...],
+    held_out_share: float | None,
+    work: Path | None,
 ) -> None:
     """Train a model on a harvest, or adapt the shipped one. The same command resumes an interrupted run."""
     started = time.monotonic()
-    if max_minutes is not None and not max_minutes > 0:
-        raise TypomineError(f"--max-minutes must be above 0, not {max_minutes:g}")
     if held_out_share is not None and not 0 <= held_out_share < 1:
         raise TypomineError(f"--held-out-share must be at least 0 and below 1, not {held_out_share:g}")
     with needs_extra("train"):
@@ -62,6 +92,5 @@ def train(
     from typomine.scan.reports.escaping import printable
 
     run = Run(data, out, recipe, TimeBudget(max_minutes, started), HeldOut(held_out, held_out_share), work, start)
-    for news in run.prepare_only() if prepare_only else run.calibrate_only() if calibrate_only else run.train():
-        if run.accelerator.is_main_process:
-            click.echo(printable(news))
+    for news in steps_of(run, calibrate_only, prepare_only):
+        click.echo(printable(news))

@@ -2,10 +2,12 @@
 
 import csv
 import gzip
+import hashlib
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from os.path import commonprefix
+from contextlib import suppress
+from itertools import takewhile
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -13,16 +15,21 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from typomine.data_pipeline.mining.miner import CONTEXT_CHARACTERS
-from typomine.data_pipeline.pairs import METADATA
+from typomine.data_pipeline.pairs import METADATA, SCHEMA
 from typomine.data_pipeline.snapshot import storable
 from typomine.errors import TypomineError
+from typomine.repositories.clones import open_history
 from typomine.repositories.git import OBJECT_NAME, files_of, read_blobs
+from typomine.repositories.sources import Source
 from typomine.repositories.writing import replacing_file
 from typomine.spans.decoding import decode
 from typomine.spans.positions import with_plain_line_ends
 from typomine.spans.syntax.layout import Layout
 
 VERDICTS = ("mistake", "right")
+_SCHEMA = pa.schema(
+    [*(SCHEMA.field(name) for name in ("wrong", "right", "before", "offset", "span")), ("is_mistake", pa.bool_())]
+)
 
 
 class Verdict(NamedTuple):
@@ -81,7 +88,7 @@ def _site(word: str, suggestion: str) -> tuple[int, str, str]:
     written, meant = word.split(" "), suggestion.split(" ")
     if not suggestion or len(written) == len(meant) == 1:
         return 0, word, suggestion
-    before = len(commonprefix([word.lower().split(" "), suggestion.lower().split(" ")]))
+    before = len(list(takewhile(lambda pair: pair[0].lower() == pair[1].lower(), zip(written, meant, strict=False))))
     written, meant, offset = written[before:], meant[before:], sum(len(each) + 1 for each in written[:before])
     while written and meant and written[-1].lower() == meant[-1].lower():
         written, meant = written[:-1], meant[:-1]
@@ -100,19 +107,38 @@ def _in_paragraphs(verdicts: list[Verdict], path: str, text: str) -> Iterator[di
             yield site | {"span": span.label, "is_mistake": verdict.verdict == "mistake"}
 
 
-def write_passages(verdicts: Iterable[Verdict], git_dir: Path, target: Path) -> int:
-    """Save the verdicts of one repository in their paragraphs, and count them. A later verdict replaces an earlier."""
+def _passages(verdicts: list[Verdict], git_dir: Path) -> Iterator[dict[str, Any]]:
     by_file: dict[str, dict[str, list[Verdict]]] = defaultdict(lambda: defaultdict(list))
-    for verdict in {each[:6]: each for each in verdicts}.values():
+    for verdict in verdicts:
         by_file[verdict.commit][verdict.path].append(verdict)
-    rows: list[dict[str, Any]] = []
     for commit, paths in by_file.items():
         blobs = {path.decode(errors="replace"): blob for path, blob in files_of(git_dir, commit).items()}
         for batch in read_blobs(git_dir, [(path, blob) for path in paths if (blob := blobs.get(path))]):
             for path, content in batch:
                 if decoded := decode(content):
-                    rows += _in_paragraphs(paths[path], path, storable(with_plain_line_ends(decoded[0])))
-    if rows:
+                    yield from _in_paragraphs(paths[path], path, storable(with_plain_line_ends(decoded[0])))
+
+
+def import_verdicts(verdicts: Iterable[Verdict], sources: Iterable[Source], harvest: Path) -> int:
+    """Set the verdicts of those sources of a harvest that have any, and count those that were found in their files.
+
+    Of two verdicts on one finding, the later holds.
+    """
+    by_name: dict[str, list[Verdict]] = defaultdict(list)
+    for verdict in {each[:6]: each for each in verdicts}.values():
+        by_name[verdict.name].append(verdict)
+    found = 0
+    (harvest / "verdicts").mkdir(exist_ok=True)
+    for source in (source for source in sources if source.name in by_name):
+        own, target = by_name[source.name], harvest / "verdicts" / f"{source.name}.parquet"
+        metadata = METADATA | {b"verdicts": hashlib.sha256(repr(own).encode()).hexdigest().encode()}
+        with suppress(OSError, pa.ArrowException):
+            if metadata.items() <= (pq.read_schema(target).metadata or {}).items():
+                found += pq.read_metadata(target).num_rows
+                continue
+        with open_history(source) as (git_dir, _):
+            rows = list(_passages(own, git_dir))
         with replacing_file(target) as file:
-            pq.write_table(pa.Table.from_pylist(rows, metadata=METADATA), file, compression="zstd")
-    return len(rows)
+            pq.write_table(pa.Table.from_pylist(rows, _SCHEMA.with_metadata(metadata)), file, compression="zstd")
+        found += len(rows)
+    return found
