@@ -57,7 +57,6 @@ def _graph(network: TypomineModel, name: str, inputs: dict[str, Tensor]) -> onnx
             output_names=["output"],
             dynamic_axes=free | {"output": {axis: f"output_{axis}" for axis in range(1 + (name in ("gate", "edits")))}},
             do_constant_folding=False,  # which would rename the weights
-            custom_opsets={"com.microsoft": 1},
             dynamo=False,
         )
     return onnx.load_from_string(buffer.getvalue())

@@ -17,6 +17,9 @@ from typomine.spans.spellings import SPELLING, keys_of, lengths_of, spell
 from typomine.spans.words import SPACE
 
 HIGHEST_RATE = 0.15  # of one slip, among the uses of the word that was meant
+# Flattening favours the many rare ways to add a word over the few common ways to drop one. This evens that out.
+OTHER, EXTRA, MISSING = range(3)
+_FAVOUR = np.array([[1], [0.3], [5]])
 _FRONT, _BACK = [Style.LEAD, Style.HEAD, Style.GAP_BEFORE], [Style.TRAIL, Style.TAIL, Style.GAP_AFTER]
 _ONE_SPACE = np.array([0, SPACE, Gap.SPACE], np.uint8)
 
@@ -58,10 +61,12 @@ class Noise:
         self.typed, self.right = written[owner[order]], lexicon.confusion_rights[rows[order]]
         firsts = np.flatnonzero(opens_run(meant[order]))
         self.meant, priors = KeyIndex(meant[order][firsts]), lexicon.confusion_priors[rows[order]]
+        sorts = EXTRA * (self.right == b"") + MISSING * (self.typed == b"")
 
         def set_rates(scale: float) -> None:
-            self.rates = np.minimum(scale * np.exp(np.arange(IMPOSSIBLE + 1) * -flattening / PRIOR_SCALE), HIGHEST_RATE)
-            self.ladder = np.append([0], np.cumsum(self.rates[priors]))
+            by_prior = scale * np.exp(np.arange(IMPOSSIBLE + 1) * -flattening / PRIOR_SCALE)
+            self.rates = np.minimum(_FAVOUR * by_prior, HIGHEST_RATE)  # for each sort of slip, and each prior
+            self.ladder = np.append([0], np.cumsum(self.rates[sorts, priors]))
             # The last entry is for a word that nobody confuses.
             self.bases = self.ladder[np.append(firsts, [len(priors)])]
             self.totals = np.append(np.diff(self.bases), [0])
@@ -69,7 +74,7 @@ class Noise:
         set_rates(1)
         sample = keys_of(corpus.spellings[corpus.words[:: len(corpus.words) // 100_000 + 1]])
         extra = self.totals[self.meant.find(np.zeros(1, np.uint64))].sum()
-        set_rates(share / (self.totals[self.meant.find(sample)].mean() + extra + self.rates[REPEAT_PRIOR]))
+        set_rates(share / (self.totals[self.meant.find(sample)].mean() + extra + self.rates[OTHER, REPEAT_PRIOR]))
 
     def _drawn(self, meant: Indices, allowed: Mask, random: np.random.Generator) -> tuple[Indices, Indices]:
         """The positions that slip, and the row of each one's slip."""
@@ -88,7 +93,7 @@ class Noise:
             self._drawn(meant.take(words), plain, random),
             self._drawn(pairs, plain & np.roll(plain & gap, -1), random),
         ]
-        doubled = np.flatnonzero(plain & (random.random(len(words), np.float32) < self.rates[REPEAT_PRIOR]))
+        doubled = np.flatnonzero(plain & (random.random(len(words), np.float32) < self.rates[OTHER, REPEAT_PRIOR]))
         twice = spellings[words[doubled]]
         position = np.concatenate([*(at for at, _ in drawn), doubled])
         removed = np.repeat([0, 1, 2, 1], [*(len(at) for at, _ in drawn), len(doubled)])

@@ -9,14 +9,14 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from typomine.model.candidates.in_context import FILLERS, IMPOSSIBLE
+from typomine.model.candidates.in_context import FILLERS, IMPOSSIBLE, REPEAT
 from typomine.model.network.inputs import Inputs
 from typomine.model.network.layers import MASKED
 from typomine.model.network.transformer import TypomineModel
 from typomine.model.tables.lexicon import PRIOR_SCALE, Lexicon
 from typomine.model.training.data import rows
 from typomine.model.training.data.labelled import Labelled, Origin
-from typomine.model.training.data.noise import Noise
+from typomine.model.training.data.noise import EXTRA, MISSING, OTHER, Noise
 from typomine.spans.corpus import Corpus
 
 NOISE_SHARE, FLATTENING = 0.05, 0.6
@@ -66,7 +66,9 @@ def editing_batch(
     hidden = np.flatnonzero(may_hide & (random.random(len(stream), np.float32) < MASKED_SHARE))
     answers, stream[hidden] = stream[hidden].astype(np.int64), 0
     inputs, options = rows.row_inputs(lexicon, sentences.labelled.corpus, buckets)
-    return inputs | rows.targets_of(sentences, options) | {"hidden": hidden, "answers": answers}
+    sorts = np.full((len(options.confusions), FILLERS + len(options.fillers)), OTHER, np.uint8)  # of each word's options
+    sorts[:, :REPEAT][(options.spellings == b"")[options.confusions]], sorts[:, FILLERS:] = EXTRA, MISSING
+    return inputs | rows.targets_of(sentences, options) | {"hidden": hidden, "answers": answers, "sorts": sorts}
 
 
 def _choice_losses(real: Tensor, made_up: Tensor, target: Tensor) -> Tensor:
@@ -91,7 +93,7 @@ class Editing(nn.Module):
         self.network = network
         self.noise_odds: Tensor
         self.weights: Tensor
-        noise_odds = np.append(np.log(noise.rates[:IMPOSSIBLE] / CLEAN_WEIGHT), [MASKED])
+        noise_odds = np.where(np.arange(IMPOSSIBLE + 1) < IMPOSSIBLE, np.log(noise.rates / CLEAN_WEIGHT), MASKED)
         self.register_buffer("noise_odds", torch.tensor(noise_odds, dtype=torch.float32), persistent=False)
         by_origin = torch.tensor([(weights or {}).get(origin, 1.0) for origin in Origin])
         self.register_buffer("weights", by_origin, persistent=False)
@@ -100,7 +102,8 @@ class Editing(nn.Module):
         return self.loss(read(self.network, batch), batch)
 
     def loss(self, found: Read, batch: Mapping[str, Tensor]) -> Tensor:
-        real, made_up = found.odds, found.ratios + self.noise_odds[found.priors.long()]
+        sorts = batch["sorts"][batch["rows"].flatten()]
+        real, made_up = found.odds, found.ratios + self.noise_odds[sorts.long(), found.priors.long()]
         targets, weights = batch["targets"].long(), self.weights[batch["origins"].long()]
         parts = slice(FILLERS), slice(FILLERS, None)
         losses = [_choice_losses(real[:, part], made_up[:, part], targets[:, n]) for n, part in enumerate(parts)]
