@@ -68,6 +68,13 @@ def steps_of(run: "Run", calibrate_only: bool, prepare_only: bool) -> Iterator[s
     help="Keep this share of the repositories, rounded down, to calibrate and evaluate on.",
     show_default="0.1, or 0 to adapt",
 )
+@click.option(
+    "--held-out-newest",
+    type=click.FloatRange(0, 1, max_open=True),
+    default=0,
+    metavar="SHARE",
+    help="Keep this share of each history's fixes, the newest, for `evaluate`.",
+)
 @click.option("--work", type=PATH, metavar="DIR", help="For shards and checkpoints.", show_default="MODEL.work")
 def train(
     data: Path,
@@ -79,6 +86,7 @@ def train(
     prepare_only: bool,
     held_out: tuple[Path, ...],
     held_out_share: float | None,
+    held_out_newest: float,
     work: Path | None,
 ) -> None:
     """Train a model on a harvest, or adapt the shipped one. The same command resumes an interrupted run."""
@@ -91,6 +99,14 @@ def train(
         from typomine.model.training.run import Run
     from typomine.scan.reports.escaping import printable
 
-    run = Run(data, out, recipe, TimeBudget(max_minutes, started), HeldOut(held_out, held_out_share), work, start)
+    run = Run(
+        data,
+        out,
+        recipe,
+        TimeBudget(max_minutes, started),
+        HeldOut(held_out, held_out_share, newest=held_out_newest),
+        work,
+        start,
+    )
     for news in steps_of(run, calibrate_only, prepare_only):
         click.echo(printable(news))

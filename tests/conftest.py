@@ -1,9 +1,15 @@
 import os
+import runpy
 import shutil
 import subprocess
 from collections import Counter
+from importlib.util import find_spec
+from pathlib import Path
 
 import pytest
+
+if not find_spec("typomine"):  # GPU images run the tests with no install
+    runpy.run_path(str(Path(__file__).parents[1] / "checkout.py"))
 
 from typomine.data_pipeline.history.commits import choose_commits, read_changes
 from typomine.data_pipeline.mining.miner import mine

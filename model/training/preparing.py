@@ -14,7 +14,7 @@ from typomine.errors import TypomineError
 from typomine.model.record import read_record, write_record
 from typomine.model.tables.lexicon import Lexicon
 from typomine.model.training.data import shards
-from typomine.model.training.data.selection import Selection, files_of, readable_repositories, select
+from typomine.model.training.data.selection import Selection, files_of, readable_repositories, select, without_newest
 from typomine.model.training.recipe import Adaptation, Recipe
 from typomine.model.training.schedule import Schedule
 from typomine.model.training.stages import adapting
@@ -58,6 +58,7 @@ class HeldOut:
     trees: Sequence[Path] = ()
     share: float | None = None  # of the repositories
     names: Sequence[str] | None = None  # those repositories, in place of a share
+    newest: float = 0  # the share of each history's fixes
     only: Sequence[str] | None = None  # if given, the harvest's other repositories are not used at all
 
 
@@ -66,6 +67,7 @@ class Preparation:
     data: Path
     held_out: HeldOut
     schedule: Schedule  # whose folder is the work folder
+    allowed: Sequence[str] = ()  # words and phrases that an adapted model is to accept
 
     @property
     def _how(self) -> dict[str, Any]:
@@ -83,7 +85,8 @@ class Preparation:
             share = 0 if names is not None or isinstance(self.schedule.recipe, Adaptation) else HELD_OUT_SHARE
         named = [each for each in repositories if each.name in (names or ())]
         chosen = select([each for each in repositories if each not in named], share, self.schedule.budget.harvest_bytes)
-        return chosen._replace(held_out=chosen.held_out + named)
+        learned = [without_newest(each, self.held_out.newest) for each in chosen.learned]
+        return chosen._replace(learned=learned, held_out=chosen.held_out + named)
 
     def shards(self) -> Generator[str, None, Path]:
         """Yields news for the user, and returns a whole folder of shards."""
@@ -98,7 +101,7 @@ class Preparation:
         names = [[each.name for each in group] for group in (learned, held_out)]
         files = _files_of(learned + held_out) + files_in(self.held_out.trees) + code_in(*_SHAPING_SHARDS)
         screen = vars(recipe.screen) if isinstance(recipe, Recipe) else None
-        key = fingerprint([self._how, recipe.seed, names, screen], files)
+        key = fingerprint([self._how, recipe.seed, names, screen, sorted(self.allowed), self.held_out.newest], files)
         folder, counted = (self.schedule.folder / f"{name}-{key}" for name in ("shards", "counted"))
         yield f"Repositories: {len(learned)} to learn from, {len(held_out)} held out to calibrate and evaluate"
         if len(learned) < FEW_REPOSITORIES and isinstance(recipe, Recipe):
@@ -109,10 +112,19 @@ class Preparation:
             if isinstance(recipe, Recipe):
                 self._for_a_new_model(recipe, learned, held_out, counted, folder)
             elif accelerator.is_main_process:
-                adapting.prepare(learned, shards.unseen_keys(self.held_out.trees, held_out), recipe, folder)
+                adapting.prepare(
+                    learned, shards.unseen_keys(self.held_out.trees, held_out), self.allowed, recipe, folder
+                )
             accelerator.wait_for_everyone()
             if accelerator.is_main_process:
-                write_record(folder / SHARDS_FILE, names[0], key=key, how=self._how, held_out=names[1])
+                write_record(
+                    folder / SHARDS_FILE,
+                    names[0],
+                    key=key,
+                    how=self._how,
+                    held_out=names[1],
+                    newest=self.held_out.newest,
+                )
                 shutil.rmtree(counted, ignore_errors=True)
             accelerator.wait_for_everyone()
         return folder

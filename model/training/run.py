@@ -2,7 +2,7 @@
 
 import json
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -12,6 +12,7 @@ import torch
 from typomine.errors import TypomineError
 from typomine.model.decisions.thresholds import THRESHOLDS_FILE
 from typomine.model.detector import Detector
+from typomine.model.evaluation.splits import NEWEST_HELD_OUT
 from typomine.model.network.runtime import WEIGHTS_FILE
 from typomine.model.network.torch_runtime import load_network
 from typomine.model.record import RECORD_FILE, is_among, learned_from, read_record, write_record
@@ -53,6 +54,7 @@ class Run:
         held_out: HeldOut,
         work: Path | None = None,
         start: Path | None = None,
+        allowed: Sequence[str] = (),
     ) -> None:
         """`start` is a model whose weights training goes on from."""
         self.recipe_name = recipe or ("gpu" if torch.cuda.is_available() else "cpu")
@@ -69,7 +71,7 @@ class Run:
             raise TypomineError(f"{start} has the network of format 1, which can be adapted but not trained further")
         self.accelerator = make_accelerator()
         self.schedule = Schedule(self.recipe, budget, self.work, self.accelerator)
-        self.preparation = Preparation(data, held_out, self.schedule)
+        self.preparation = Preparation(data, held_out, self.schedule, allowed)
 
     def prepare_only(self) -> Iterator[str]:
         check_replaceable(self.out, (SHARDS_FILE,), "a folder of shards")
@@ -110,7 +112,8 @@ class Run:
         if accelerator.is_main_process:
             earlier = self._earlier_record()
             run = {"recipe": recipe, "shards": prepared["key"], "device": device_name(), "stages": stages}
-            record = {"runs": [*earlier.get("runs", []), run], "held_out": earlier.get("held_out")}
+            record: dict[str, Any] = {"runs": [*earlier.get("runs", []), run], "held_out": earlier.get("held_out")}
+            record |= {NEWEST_HELD_OUT: prepared["newest"]} if prepared.get("newest") else {}
             with replacing(self.out) as folder:
                 training.save(folder)
                 (folder / CURVES_FILE).write_text("".join(json.dumps(point) + "\n" for point in curves))

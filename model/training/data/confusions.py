@@ -11,7 +11,7 @@ from typomine.model.tables.edits import Neighbours, distances
 from typomine.model.tables.index import short, steps
 from typomine.model.tables.lexicon import MOST_CONFUSIONS, MOST_FILLERS, PRIOR_SCALE
 from typomine.model.training.data.noise import phrase_keys
-from typomine.spans.arrays import Bytes, Counts, Mask, ShortKeys, Spellings
+from typomine.spans.arrays import Bytes, Counts, Floats, Mask, ShortKeys, Spellings
 from typomine.spans.spellings import LONGEST, spell
 
 FEWEST_USES = 20  # of a word that is proposed although nobody was seen to mean it
@@ -77,6 +77,18 @@ def _unseen_rates(uses: Mapping[str, int]) -> dict[tuple[str, str], float]:
     return rates
 
 
+def is_proposable(fix: WordPair) -> bool:
+    """Whether the table can hold a fix. Repeats need no row, and a gap takes one word."""
+    wrong, right, kind = fix
+    fits = max(len(wrong), len(right)) < LONGEST and (wrong + right).isascii()
+    return kind != "repeat" and fits and right.count(" ") <= bool(wrong)
+
+
+def priors_of(rates: Floats) -> Bytes:
+    priors: Bytes = np.rint(-PRIOR_SCALE * np.log(rates)).clip(0, 255).astype(np.uint8)
+    return priors
+
+
 def confusion_table(
     made: Mapping[WordPair, int], spellings: Spellings, prose_uses: Counts, is_valid: Mask, prose_words: int
 ) -> tuple[ShortKeys, Spellings, Bytes, Bytes]:
@@ -85,14 +97,9 @@ def confusion_table(
     uses = {word: count for word, count in zip(valid, prose_uses[is_valid].tolist(), strict=True) if word.isascii()}
     rates = _unseen_rates(uses)
     fixes: dict[tuple[str, str], int] = defaultdict(int)
-    for (wrong, right, kind), count in made.items():
-        if (
-            kind != "repeat"
-            and max(len(wrong), len(right)) < LONGEST
-            and (wrong + right).isascii()
-            and right.count(" ") <= bool(wrong)
-        ):
-            fixes[wrong, right] += count
+    for fix, count in made.items():
+        if is_proposable(fix):
+            fixes[fix.wrong, fix.right] += count
 
     by_wrong: dict[str, list[tuple[float, str, int, float]]] = defaultdict(list)
     for wrong, right in sorted(rates.keys() | fixes.keys()):
@@ -109,6 +116,6 @@ def confusion_table(
     ]
     keys = short(phrase_keys(spell(row[0] for row in rows)))
     order = np.argsort(keys, kind="stable")
-    priors = np.rint(-PRIOR_SCALE * np.log([row[3] for row in rows])).clip(0, 255).astype(np.uint8)
+    priors = priors_of(np.array([row[3] for row in rows]))
     counts = steps(np.array([row[2] for row in rows]))
     return keys[order], spell(row[1] for row in rows)[order], counts[order], priors[order]

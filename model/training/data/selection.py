@@ -3,11 +3,13 @@
 import hashlib
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from typomine.data_pipeline.dataset import SPAN_BY_LABEL, Harvested, repositories_in
+from typomine.model.evaluation.splits import newest_commits
 from typomine.spans.kinds import Span
 from typomine.spans.usage import Usage, merge, usage_by_text
 from typomine.spans.words import split_words
@@ -28,6 +30,22 @@ class _Patch(Harvested):
 
     def usage(self) -> Usage:
         return merge([usage_by_text(split_words(list(self._fixed)))] if self._fixed else [])
+
+
+@dataclass(frozen=True)
+class _Older(Harvested):
+    """A repository without its newest fixes."""
+
+    newest: float
+
+    def pairs(self) -> list[dict[str, Any]]:
+        pairs = super().pairs()
+        held_out = newest_commits(pairs, self.newest)
+        return [pair for pair in pairs if pair["commit"] not in held_out]
+
+
+def without_newest(repository: Harvested, share: float) -> Harvested:
+    return _Older(repository.folder, repository.name, share) if share else repository
 
 
 class Selection(NamedTuple):

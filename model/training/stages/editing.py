@@ -57,8 +57,11 @@ def editing_batch(
     random: np.random.Generator,
     given: Labelled | None = None,
 ) -> Inputs:
-    """With some of the drawn words hidden, for the transformer to tell from their context."""
-    sentences = rows.drawn(corpus, noise, words, given, random)
+    return editing_inputs(rows.drawn(corpus, noise, words, given, random), lexicon, buckets, random)
+
+
+def editing_inputs(sentences: rows.Sentences, lexicon: Lexicon, buckets: int, random: np.random.Generator) -> Inputs:
+    """This hides some of the drawn words, for the transformer to tell from their context."""
     stream, sites = sentences.labelled.corpus.words, sentences.labelled.sites
     may_hide = stream > 0
     may_hide[: sentences.first_drawn] = may_hide[sites.position] = False
@@ -66,7 +69,9 @@ def editing_batch(
     hidden = np.flatnonzero(may_hide & (random.random(len(stream), np.float32) < MASKED_SHARE))
     answers, stream[hidden] = stream[hidden].astype(np.int64), 0
     inputs, options = rows.row_inputs(lexicon, sentences.labelled.corpus, buckets)
-    sorts = np.full((len(options.confusions), FILLERS + len(options.fillers)), OTHER, np.uint8)  # of each word's options
+    sorts = np.full(
+        (len(options.confusions), FILLERS + len(options.fillers)), OTHER, np.uint8
+    )  # of each word's options
     sorts[:, :REPEAT][(options.spellings == b"")[options.confusions]], sorts[:, FILLERS:] = EXTRA, MISSING
     return inputs | rows.targets_of(sentences, options) | {"hidden": hidden, "answers": answers, "sorts": sorts}
 

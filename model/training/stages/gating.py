@@ -1,5 +1,7 @@
 """Teaching the gate where the transformer, reading everything, finds mistakes."""
 
+from collections.abc import Mapping
+
 import numpy as np
 import torch
 from torch import Tensor, nn
@@ -11,7 +13,6 @@ from typomine.model.network.layers import MASKED
 from typomine.model.network.transformer import TypomineModel
 from typomine.model.tables.lexicon import Lexicon
 from typomine.model.training.data import rows
-from typomine.model.training.data.labelled import Labelled
 from typomine.model.training.data.noise import Noise
 from typomine.model.training.stages.editing import read
 from typomine.spans.corpus import Corpus
@@ -28,11 +29,18 @@ def gating_batch(
     config: TypomineConfig,
     words: int,
     random: np.random.Generator,
-    given: Labelled | None = None,
 ) -> Inputs:
-    text = rows.drawn(corpus, noise, words, given, random).labelled.corpus
-    own = {f"gate_{name}": array for name, array in gate_inputs(lexicon, text, config.gate_buckets).items()}
-    return rows.row_inputs(lexicon, text, config.buckets)[0] | own
+    text = rows.drawn(corpus, noise, words, None, random).labelled.corpus
+    return rows.row_inputs(lexicon, text, config.buckets)[0] | for_the_gate(lexicon, text, config)
+
+
+def for_the_gate(lexicon: Lexicon, text: Corpus, config: TypomineConfig) -> Inputs:
+    return {f"gate_{name}": array for name, array in gate_inputs(lexicon, text, config.gate_buckets).items()}
+
+
+def gate_logits(network: TypomineModel, batch: Mapping[str, Tensor]) -> Tensor:
+    logits: Tensor = network.gate(**{name: batch[f"gate_{name}"] for name in _OWN})
+    return logits[0].float()
 
 
 class Gating(nn.Module):
@@ -43,6 +51,6 @@ class Gating(nn.Module):
     def forward(self, **batch: Tensor) -> Tensor:
         with torch.no_grad():
             odds = read(self.network, batch).odds.logsumexp(1)
-        logits = self.network.gate(**{name: batch[f"gate_{name}"] for name in _OWN})[0].float()
+        logits = gate_logits(self.network, batch)
         targets, has_options = ((odds - LIKELY) / TEMPERATURE).sigmoid(), (odds > MASKED / 2).float()
         return functional.binary_cross_entropy_with_logits(logits, targets, has_options) / NOISE_SHARE

@@ -22,7 +22,7 @@ SHAPES = (
     "We use the {n} to check that the {n} is {a}.",
     "Every {n} {v} more than one {a} {n}.",
 )
-QUICK = 'extends = "tiny"\n[cloze]\nsteps = 4\n[screen]\nsteps = 4\n[judge]\nsteps = 26\nbatch = 16\n'
+QUICK = 'extends = "tiny"\ncloze.steps = 4\nscreen.steps = 4\ngate.steps = 4\n[judge]\nsteps = 26\nbatch = 4\n'
 
 
 def sentence(chance):
@@ -144,13 +144,27 @@ def evaluate(tmp_path):
 
 
 @pytest.fixture(scope="session")
-def judge_inputs(shards, model):
+def logits_by(shards, model):
+    """What each part of the model says of held-out data, when a runtime runs it."""
     import numpy as np
 
-    from typomine.model.decisions.thresholds import Thresholds
+    from typomine.model.detector import Detector
+    from typomine.model.findings import Depth
+    from typomine.model.network.runtime import screened
+    from typomine.model.reader import TransformerReader
     from typomine.model.training.data.examples import Examples
-    from typomine.model.training.stages.judging import Sampler, judge_batch
+    from typomine.model.training.data.labelled import Labelled
 
-    sampler = Sampler(Examples.load(min((shards / "examples").iterdir())), {})
-    batch = judge_batch(sampler, 200, Thresholds.load(model).buckets, np.random.default_rng(0))
-    return {name: tensor.numpy() for name, tensor in batch.items() if name not in ("correct", "origin", "marked")}
+    detector, examples = Detector(model), Examples.load(shards / "misspellings.npz")
+    corpus = Labelled.load(min((shards / "labelled").iterdir())).corpus
+
+    def logits(runtime):
+        reader = TransformerReader(runtime, detector.lexicon, detector.thresholds)
+        return {
+            "screen": screened(runtime, examples.proposals.evidence),
+            "gate": reader.gate(corpus),
+            "misspellings": reader.misspellings(examples.corpus, examples.proposals),
+            "context": np.concatenate([part.logits for part in reader.in_context(corpus, Depth.THOROUGH, -np.inf)]),
+        }
+
+    return logits
