@@ -12,6 +12,7 @@ SAVING = 0.05  # of the time, kept for the work between the stages and after the
 LEAST_TRAINING = 0.25  # of the time, which the stages get even if preparation ran over
 HARVEST_BYTES_A_SECOND = 400_000  # that one core prepares, on the slow side
 MOST_PASSES = 12
+MOST_PASSES_WITH_NOISE = 40  # over prose, which gets other mistakes each time
 FEWEST_STEPS = 300
 SMALLEST_BATCH = 32
 
@@ -41,8 +42,8 @@ class TimeBudget:
         return min(own, max(left, fair * LEAST_TRAINING))
 
 
-def fitted_to(stage: Stage, size: int) -> Stage:
+def fitted_to(stage: Stage, size: int, passes: int = MOST_PASSES) -> Stage:
     """The stage for so many words or sites. More passes over a small harvest would only learn it by heart."""
-    affordable = MOST_PASSES * size
+    affordable = passes * size
     steps = min(stage.steps, max(affordable // stage.batch, FEWEST_STEPS))
     return replace(stage, steps=steps, batch=min(stage.batch, max(affordable // max(steps, 1), SMALLEST_BATCH)))

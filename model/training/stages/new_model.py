@@ -15,7 +15,7 @@ from typomine.model.decisions.thresholds import GROUPS, NEVER_SURE, Thresholds
 from typomine.model.network.inputs import Inputs
 from typomine.model.network.transformer import TypomineModel
 from typomine.model.tables.lexicon import Lexicon
-from typomine.model.training.budget import fitted_to
+from typomine.model.training.budget import MOST_PASSES_WITH_NOISE, fitted_to
 from typomine.model.training.data.examples import Examples
 from typomine.model.training.data.labelled import Labelled, Origin, joined
 from typomine.model.training.data.noise import Noise
@@ -81,7 +81,10 @@ class NewModel:
         return Noise(self.lexicon, self.corpus, editing.NOISE_SHARE, editing.FLATTENING)
 
     def cloze(self, stage: Stage) -> None:
-        stage, on_gpu = fitted_to(stage, len(self.corpus.words)), self.schedule.accelerator.device.type == "cuda"
+        stage, on_gpu = (
+            fitted_to(stage, len(self.corpus.words), MOST_PASSES_WITH_NOISE),
+            self.schedule.accelerator.device.type == "cuda",
+        )
         batches = partial(editing.editing_batch, self.corpus, self.lexicon, self.noise, self.buckets, stage.batch)
         with compiled(self.network, self.recipe.compile and on_gpu):
             self.schedule.fit("cloze", stage, editing.Editing(self.network, self.noise), batches)
@@ -104,7 +107,7 @@ class NewModel:
         self.schedule.fit("judge", stage, task, batches)
 
     def gate(self, stage: Stage) -> None:
-        stage = fitted_to(stage, len(self.corpus.words))
+        stage = fitted_to(stage, len(self.corpus.words), MOST_PASSES_WITH_NOISE)
         noise = Noise(self.lexicon, self.corpus, gating.NOISE_SHARE, gating.FLATTENING)
         batches = partial(gating.gating_batch, self.corpus, self.lexicon, noise, self.network.config, stage.batch)
         self.schedule.fit("gate", stage, gating.Gating(self.network), batches)

@@ -18,7 +18,7 @@ needs_cuda = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a C
 @pytest.mark.parametrize(("flags", "fast"), [({"avx512_bf16": True}, True), ({"amx_bf16": True}, True), ({}, False)])
 def test_a_cpu_uses_bf16_only_where_it_is_native(flags, fast, monkeypatch):
     monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
-    monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: {"avx2": True} | flags)
+    monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: {"avx2": True} | flags, raising=False)
     assert has_fast_bf16() == fast
 
 
