@@ -1,5 +1,6 @@
 """The checker that the command line, the library and the server share."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
@@ -7,6 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from typomine.errors import TypomineError
+from typomine.model.candidates.proposals import Kind
 from typomine.model.decisions.fixes import corrected
 from typomine.model.decisions.identifiers import without_accepted_names
 from typomine.model.decisions.replacements import findings_of
@@ -20,7 +22,7 @@ from typomine.spans.skips import is_generated
 from typomine.spans.syntax.languages import is_checked
 from typomine.spans.syntax.layout import Layout
 from typomine.spans.usage import counted, usage_by_text
-from typomine.spans.words import split_words
+from typomine.spans.words import Words, split_words
 
 
 def checked_text(document: Document) -> str:
@@ -70,11 +72,7 @@ class Checker:
     ) -> list[list[Finding]]:
         """Check several documents at once, each on its own words."""
         layouts = _layouts(documents)
-        words = split_words([layout.text for layout in layouts])
-        flagged, words = self.detector.flag_words(Vocabulary(usage_by_text(words))), counted(words)
-        rows = KeyIndex(flagged.keys).find(scoped(words.keys, words.texts))
-        found = np.flatnonzero(rows >= 0)
-        occurrences = np.stack([*words.locate(found), rows[found]], 1)
+        occurrences, flagged = self._flagged(split_words([layout.text for layout in layouts]))
         return self._findings(documents, layouts, occurrences, flagged, min_confidence, Depth.of(quick, thorough))
 
     def check_in_tree(
@@ -89,17 +87,29 @@ class Checker:
         return self._findings(documents, _layouts(documents), occurrences, flagged, min_confidence, depth)
 
     def score_many(self, documents: Sequence[Document]) -> list[list[WordScore]]:
+        """The transformer reads every sentence. A word also answers for one that is missing just before it."""
+        layouts, anything = _layouts(documents), np.zeros(len(Kind))
+        occurrences, flagged = self._flagged(split_words([layout.text for layout in layouts]))
+        detections = self.detector.misspellings(layouts, occurrences, flagged, anything)
+        detections += self.detector.mistakes_in_context(layouts, anything, Depth.THOROUGH)
+        right: list[dict[int, float]] = [defaultdict(lambda: 1.0) for _ in layouts]  # the chance, by offset
+        for detection in detections:
+            right[detection.document][detection.start] *= 1 - detection.confidence
         scores = []
-        for (text, _), findings in zip(documents, self.check_many(documents, min_confidence=0), strict=True):
-            chances = np.zeros(len(text) + 1)
-            for finding in findings:
-                chances[finding.offset : finding.offset + len(finding.word)] = finding.confidence
-            words, positions = split_words([text]), Positions(text, text)
-            edges = zip(
-                (words.starts - words.text_starts).tolist(), (words.ends - words.text_starts).tolist(), strict=True
-            )
-            scores.append([WordScore(text[a:b], *positions.of(a), float(chances[a])) for a, b in edges])
+        for (original, _), chances in zip(documents, right, strict=True):
+            text = with_plain_line_ends(original)
+            words, positions = split_words([text]), Positions(text, original)
+            _, starts, ends = words.locate(np.arange(len(words.starts)))
+            edges = zip(starts.tolist(), ends.tolist(), strict=True)
+            scores.append([WordScore(text[a:b], *positions.of(a), float(f"{1 - chances[a]:.3g}")) for a, b in edges])
         return scores
+
+    def _flagged(self, words: Words) -> tuple[Indices, FlaggedWords]:
+        """The occurrences of the flagged words of texts that are each their own tree, and those words."""
+        flagged, words = self.detector.flag_words(Vocabulary(usage_by_text(words))), counted(words)
+        rows = KeyIndex(flagged.keys).find(scoped(words.keys, words.texts))
+        found = np.flatnonzero(rows >= 0)
+        return np.stack([*words.locate(found), rows[found]], 1), flagged
 
     def _findings(
         self,

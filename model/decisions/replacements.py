@@ -22,6 +22,7 @@ _WORD = re.compile(r"[\w'’]+")
 _PART_OF_A_NAME = re.compile(r"\w")
 # Two detections within so many characters, with at most one word between, are two readings of one mistake.
 SAME_MISTAKE_REACH = 25
+ON_ITS_OWN = 0.95  # unless both are misspellings or this sure, which readings that compete never are
 
 
 def _replacement(text: str, detection: Detection, span: Span) -> tuple[int, int, list[str]] | None:
@@ -54,9 +55,9 @@ def _replacement(text: str, detection: Detection, span: Span) -> tuple[int, int,
 
 def _are_one_mistake(text: str, first: tuple[int, int, bool], second: tuple[int, int, bool]) -> bool:
     between = second[0] - first[1]
-    both_misspelled = first[2] and second[2]
+    both_certain = first[2] and second[2]
     return between < 0 or (
-        not both_misspelled and between < SAME_MISTAKE_REACH and len(text[first[1] : second[0]].split()) < 2
+        not both_certain and between < SAME_MISTAKE_REACH and len(text[first[1] : second[0]].split()) < 2
     )
 
 
@@ -79,7 +80,7 @@ def findings_of(
                 span = Span.CODE  # a name can be misspelled, but is no part of the sentence
                 if detection.kind is not Kind.NONWORD or not (replacement := _replacement(text, detection, span)):
                     continue
-            stretch = (*replacement[:2], detection.kind is Kind.NONWORD)
+            stretch = (*replacement[:2], detection.kind is Kind.NONWORD or detection.confidence >= ON_ITS_OWN)
             at = bisect_left(taken, stretch)
             near = [*taken[max(at - 1, 0) : at], stretch, *taken[at : at + 1]]
             if not any(_are_one_mistake(text, *pair) for pair in pairwise(near) if stretch in pair):

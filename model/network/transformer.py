@@ -5,6 +5,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 from transformers import AutoConfig, AutoModel, PreTrainedModel
 
+from typomine.model.candidates.in_context import FILLERS
 from typomine.model.format_1.towers import Tower
 from typomine.model.network.config import TypomineConfig
 from typomine.model.network.encoder import Encoder
@@ -12,6 +13,15 @@ from typomine.model.network.gate import Gate
 from typomine.model.network.layers import EvidenceEncoder, Screen, WordEncoder, feed_forward
 
 DROPOUT = 0.1
+# "These file" is surely wrong, though either word may be at fault. So the odds that the mistake is in a neighbour
+# count against an option only in part: by this factor, as a logarithm.
+BLAME_ELSEWHERE = -2.0
+
+
+def less_blame(ratios: Tensor, nearby: Tensor) -> Tensor:
+    """`nearby` is [A, 2]: the log-odds of a mistake close to each word, and to the gap before it, but not in it."""
+    blame = functional.softplus(nearby + BLAME_ELSEWHERE)
+    return torch.cat([ratios[:, :FILLERS] - blame[:, :1], ratios[:, FILLERS:] - blame[:, 1:]], 1)
 
 
 class TypomineModel(PreTrainedModel):
@@ -30,7 +40,7 @@ class TypomineModel(PreTrainedModel):
         if config.bidirectional:
             self.encoder, self.gate = Encoder(config), Gate(config)
             self.hole, self.gap, self.join = (nn.Linear(state, word) for _ in range(3))
-            self.repeat = nn.Linear(state, 1)
+            self.repeat, self.nearby = nn.Linear(state, 1), nn.Linear(state, 2)
         else:
             self.left, self.right = Tower(config), Tower(config)
             self.hole = feed_forward(state, state, word)
@@ -47,7 +57,11 @@ class TypomineModel(PreTrainedModel):
         states: Tensor = self.encoder(self.words(pieces), styles, rows, row_styles, asked)
         return states
 
-    def edits(
+    def edits(self, states: Tensor, *words: Tensor, **named_words: Tensor) -> Tensor:
+        """The log-odds of each of `Options` before its prior, [A, options]. The arguments are those of `ratios`."""
+        return less_blame(self.ratios(states, *words, **named_words), self.nearby(states))
+
+    def ratios(
         self, states: Tensor, vectors: Tensor, written: Tensor, confusions: Tensor, joined: Tensor, fillers: Tensor
     ) -> Tensor:
         """The logarithm of how much likelier each of `Options` makes the sentence, [A, options]."""

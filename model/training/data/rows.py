@@ -17,7 +17,8 @@ from typomine.spans.spellings import keys_of
 ROW = 64  # words
 SHORTEST, LONGEST = 8, 80  # words of an excerpt; a scan also cuts paragraphs, so training must
 # What a site's target is, where it is not the column of the right option.
-STANDS, ANY_MISTAKE, NO_MISTAKE, IGNORED = -1, -2, -3, -4
+STANDS, ANY_MISTAKE, NO_MISTAKE, IGNORED, NEARBY = -1, -2, -3, -4, -5
+NEAR = 3  # words; a mistake this close may be what makes a site look wrong
 
 
 class Sentences(NamedTuple):
@@ -89,9 +90,11 @@ def targets_of(sentences: Sentences, options: Options) -> Inputs:
         labelled.sites.width == 0,
         labelled.origin,
     )
+    near = labelled.sites.position[origin < Origin.JUDGED_RIGHT, None] + np.arange(-NEAR, NEAR + 1)
+    targets[near.clip(0, size - 1)] = NEARBY
     target = np.select(
         [origin == Origin.JUDGED_RIGHT, origin == Origin.JUDGED_WRONG, columns < 0],
-        [NO_MISTAKE, ANY_MISTAKE, IGNORED],
+        [NO_MISTAKE, ANY_MISTAKE, NEARBY],
         columns - FILLERS * is_gap,
     )
     where = labelled.sites.position, is_gap.astype(np.intp)

@@ -80,7 +80,7 @@ class Teaching(nn.Module):
 
         # Only the logits that could come near a report need holding.
         near = (torch.maximum(found.odds, original.odds) > self.goal - 10) & (found.priors < IMPOSSIBLE)
-        drift = functional.smooth_l1_loss(found.ratios, original.ratios, reduction="none")
+        drift = functional.smooth_l1_loss(found.odds, original.odds, reduction="none")
         drift = _mean(drift, near & ~is_fix.any(1, keepdim=True))
         drift = drift + _mean(functional.smooth_l1_loss(gate, original_gate, reduction="none"), ~must_pass)
         return self.edits.loss(found, batch) + taught + self.anchor * drift

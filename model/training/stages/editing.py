@@ -12,7 +12,7 @@ from torch.nn import functional
 from typomine.model.candidates.in_context import FILLERS, IMPOSSIBLE, REPEAT
 from typomine.model.network.inputs import Inputs
 from typomine.model.network.layers import MASKED
-from typomine.model.network.transformer import TypomineModel
+from typomine.model.network.transformer import TypomineModel, less_blame
 from typomine.model.tables.lexicon import PRIOR_SCALE, Lexicon
 from typomine.model.training.data import rows
 from typomine.model.training.data.labelled import Labelled, Origin
@@ -23,6 +23,8 @@ NOISE_SHARE, FLATTENING = 0.05, 0.6
 # Mistakes are far rarer in life than in training. Weighing the clean words more moves the learning to where it counts.
 CLEAN_WEIGHT = 3.0
 UNFIXED = 0.5  # the mistakes taken to stand in "clean" text, against those that the priors expect
+NEARBY_WEIGHT = 0.15  # each mistake has a dozen sites close by, which would drown it out
+NEARBY_NOISE = math.log(12 * NEARBY_WEIGHT)  # noise, as it is weighed, makes some 12 times as many mistakes as life
 MASKED_SHARE, CLOZE_WEIGHT = 0.05, 0.15
 SELF_NORMALISING = 0.02  # pulls cloze scores towards log-probabilities, since a scan never sums over all words
 
@@ -30,12 +32,18 @@ SELF_NORMALISING = 0.02  # pulls cloze scores towards log-probabilities, since a
 class Read(NamedTuple):
     states: Tensor  # [A, H]
     vectors: Tensor  # [V, D]
-    ratios: Tensor  # [A, options], as `TypomineModel.edits` gives them
+    ratios: Tensor  # [A, options]
+    nearby: Tensor  # [A, 2]
     priors: Tensor  # [A, options]
 
     @property
     def odds(self) -> Tensor:
-        """The log-odds of each option in real text."""
+        """The log-odds of each option, as a scan gets them."""
+        return less_blame(self.against_clean, self.nearby)
+
+    @property
+    def against_clean(self) -> Tensor:
+        """The log-odds of each option in real text, against there being no mistake there or close by."""
         return torch.where(self.priors < IMPOSSIBLE, self.ratios - self.priors / PRIOR_SCALE, MASKED)
 
 
@@ -43,9 +51,11 @@ def read(network: TypomineModel, batch: Mapping[str, Tensor]) -> Read:
     vectors, words = network.words(batch["pieces"]), batch["rows"]
     everywhere = torch.arange(words.numel(), device=words.device)
     states = network.encoder(vectors, batch["styles"], words, batch["row_styles"], everywhere)
-    ratios = network.edits(states, vectors, words.flatten(), batch["confusions"], batch["joined"], batch["fillers"])
+    ratios = network.ratios(states, vectors, words.flatten(), batch["confusions"], batch["joined"], batch["fillers"])
     of_gaps = torch.where(batch["has_gap"][:, None], batch["filler_priors"], IMPOSSIBLE)
-    return Read(states, vectors, ratios.float(), torch.cat([batch["word_priors"], of_gaps], 1))
+    return Read(
+        states, vectors, ratios.float(), network.nearby(states).float(), torch.cat([batch["word_priors"], of_gaps], 1)
+    )
 
 
 def editing_batch(
@@ -76,17 +86,22 @@ def editing_inputs(sentences: rows.Sentences, lexicon: Lexicon, buckets: int, ra
     return inputs | rows.targets_of(sentences, options) | {"hidden": hidden, "answers": answers, "sorts": sorts}
 
 
-def _choice_losses(real: Tensor, made_up: Tensor, target: Tensor) -> Tensor:
-    """The loss of each site, from the log-odds of its options in real text and in text with noise."""
-    wrong = real.logsumexp(1)
+def _choice_losses(real: Tensor, made_up: Tensor, nearby: Tensor, reported: Tensor, target: Tensor) -> Tensor:
+    """The loss of each site, which stands, is mended by an option, or has a mistake close by.
+
+    `real`, `made_up` and `reported` are the log-odds of its options in real text, in text with noise, and in a scan.
+    """
+    wrong, elsewhere = real.logsumexp(1), nearby + NEARBY_NOISE
     # A site that stands is right, or wrong and not yet fixed, so a sure report costs little (positive-unlabelled).
-    stands = functional.softplus(wrong + math.log(UNFIXED))
-    total = torch.logaddexp(stands, made_up.logsumexp(1))
+    stands = functional.softplus(torch.logaddexp(wrong, nearby) + math.log(UNFIXED))
+    total = torch.stack([stands, elsewhere, made_up.logsumexp(1)]).logsumexp(0)
     chosen = made_up.gather(1, target.clamp(min=0)[:, None])[:, 0]
     losses = torch.where(target >= 0, total - chosen, CLEAN_WEIGHT * (total - stands))
+    losses = torch.where(target == rows.NEARBY, NEARBY_WEIGHT * (total - elsewhere), losses)
     # Verdicts were given on real text, so they show the true rate.
-    losses = torch.where(target == rows.NO_MISTAKE, functional.softplus(wrong), losses)
-    losses = torch.where(target == rows.ANY_MISTAKE, functional.softplus(-wrong), losses)
+    odds = reported.logsumexp(1)
+    losses = torch.where(target == rows.NO_MISTAKE, functional.softplus(odds), losses)
+    losses = torch.where(target == rows.ANY_MISTAKE, functional.softplus(-odds), losses)
     return losses * ((target != rows.IGNORED) & (wrong > MASKED / 2))
 
 
@@ -108,10 +123,13 @@ class Editing(nn.Module):
 
     def loss(self, found: Read, batch: Mapping[str, Tensor]) -> Tensor:
         sorts = batch["sorts"][batch["rows"].flatten()]
-        real, made_up = found.odds, found.ratios + self.noise_odds[sorts.long(), found.priors.long()]
+        real, made_up = found.against_clean, found.ratios + self.noise_odds[sorts.long(), found.priors.long()]
         targets, weights = batch["targets"].long(), self.weights[batch["origins"].long()]
-        parts = slice(FILLERS), slice(FILLERS, None)
-        losses = [_choice_losses(real[:, part], made_up[:, part], targets[:, n]) for n, part in enumerate(parts)]
+        reported, parts = less_blame(real, found.nearby), (slice(FILLERS), slice(FILLERS, None))
+        losses = [
+            _choice_losses(real[:, part], made_up[:, part], found.nearby[:, n], reported[:, part], targets[:, n])
+            for n, part in enumerate(parts)
+        ]
         editing = (torch.stack(losses, 1) * weights).sum() / (NOISE_SHARE * len(targets))
         return editing + CLOZE_WEIGHT * self._cloze(found, batch)
 
