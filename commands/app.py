@@ -9,6 +9,7 @@ from typomine.commands.batch import batch
 from typomine.commands.completion import install_completion
 from typomine.commands.evaluate import evaluate
 from typomine.commands.harvest import harvest
+from typomine.commands.labels import labels
 from typomine.commands.lsp import lsp
 from typomine.commands.rebuild import rebuild
 from typomine.commands.scan import scan
@@ -18,7 +19,7 @@ from typomine.errors import TypomineError
 
 
 @click.group(
-    commands=[scan, batch, harvest, train, rebuild, evaluate, serve, lsp],
+    commands=[scan, batch, harvest, train, rebuild, labels, evaluate, serve, lsp],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(__version__, message="typomine %(version)s", help="Show the version.")

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -96,6 +97,7 @@ def train(
     with needs_extra("train"):
         from typomine.model.training.budget import TimeBudget
         from typomine.model.training.preparing import HeldOut
+        from typomine.model.training.recipe import Adaptation
         from typomine.model.training.run import Run
     from typomine.scan.reports.escaping import printable
 
@@ -108,5 +110,17 @@ def train(
         work,
         start,
     )
+    if isinstance(run.recipe, Adaptation) and (data / "reports").is_dir():
+        run.preparation = replace(run.preparation, allowed=_allowed_in(data))
     for news in steps_of(run, calibrate_only, prepare_only):
         click.echo(printable(news))
+
+
+def _allowed_in(harvest: Path) -> list[str]:
+    """The words and phrases that the settings of a harvest's work trees allow today."""
+    from typomine.data_pipeline.dataset import sources_of
+    from typomine.scan.options import ScanOptions
+
+    folders = [source.path for source in sources_of(harvest) if source.path]
+    settings = (ScanOptions().walker(folder).folder(folder).settings for folder in folders)
+    return sorted({entry for each in settings for allowance in each.allowances for entry in allowance.words.entries})

@@ -1,6 +1,7 @@
 """Reading a harvest back, one repository at a time."""
 
-from dataclasses import dataclass
+import json
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +11,7 @@ import pyarrow.parquet as pq
 
 from typomine.data_pipeline.pairs import FORMAT_VERSION, METADATA
 from typomine.errors import TypomineError
+from typomine.repositories.sources import Source, parse_sources
 from typomine.spans.kinds import Span
 from typomine.spans.spellings import SPELLING
 from typomine.spans.usage import Count, Usage, merge, usage_from_rows
@@ -67,3 +69,16 @@ def repositories_in(folder: Path) -> list[Harvested]:
     if not names:
         raise TypomineError(f"{folder} holds no harvest; make one with: typomine harvest SOURCE --out {folder}")
     return [Harvested(folder, name) for name in names]
+
+
+def sources_of(folder: Path, clones: Path | None = None) -> list[Source]:
+    """The repositories that a harvest was made from, under the names that they have there."""
+    sources = []
+    for repository in repositories_in(folder):
+        try:
+            location = str(json.loads((folder / "reports" / f"{repository.name}.json").read_bytes())["source"])
+        except (ValueError, KeyError, TypeError) as error:
+            raise TypomineError(f"the report of {repository.name} in {folder} is damaged; harvest it again") from error
+        if Source(location, repository.name).is_url or Path(location).is_dir():
+            sources.append(replace(parse_sources([location], clones)[0], name=repository.name))
+    return sources

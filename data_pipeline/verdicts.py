@@ -3,6 +3,7 @@
 import csv
 import gzip
 import hashlib
+import io
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -27,6 +28,7 @@ from typomine.spans.positions import with_plain_line_ends
 from typomine.spans.syntax.layout import Layout
 
 VERDICTS = ("mistake", "right")
+_FORMULA, _ESCAPE = re.compile(r"^(?='*[-=+@\t\r])"), re.compile(r"^'(?='*[-=+@\t\r])")
 _SCHEMA = pa.schema(
     [*(SCHEMA.field(name) for name in ("wrong", "right", "before", "offset", "span")), ("is_mistake", pa.bool_())]
 )
@@ -44,6 +46,10 @@ class Verdict(NamedTuple):
     labeller: str  # `model` marks it as model-labelled
 
     @property
+    def place(self) -> tuple[object, ...]:
+        return self[:6]
+
+    @property
     def name(self) -> str:
         """The repository's name in a harvest."""
         return self.repository.replace("/", "+")
@@ -54,7 +60,7 @@ def read_verdicts(file: Path) -> list[Verdict]:
     try:
         data = file.read_bytes()
         text = (decode(gzip.decompress(data) if file.suffix == ".gz" else data) or [""])[0]
-        header, *rows = [*csv.reader(with_plain_line_ends(text).lstrip().split("\n"), delimiter="\t")]
+        header, *rows = [*csv.reader(io.StringIO(with_plain_line_ends(text).lstrip() + "\n"), delimiter="\t")]
     except (OSError, EOFError, csv.Error) as error:
         raise TypomineError(f"cannot read {file}: {error}") from error
     names = [name.strip().lower() for name in header]
@@ -62,12 +68,29 @@ def read_verdicts(file: Path) -> list[Verdict]:
         raise TypomineError(f"{file} must have the tab-separated columns: {' '.join(Verdict._fields)}")
     verdicts = []
     for number, row in enumerate(rows, 2):
-        cells = defaultdict(str, zip(names, row, strict=False))
+        cells = defaultdict(str, zip(names, (_ESCAPE.sub("", cell) for cell in row), strict=False))
         if cells["verdict"].strip():
             if (verdict := _parsed(cells)) is None:
                 raise TypomineError(f"row {number} of {file} needs a commit, a line, a column, and mistake or right")
             verdicts.append(verdict)
     return verdicts
+
+
+def write_table(rows: Iterable[Iterable[object]], file: Path) -> None:
+    """A spreadsheet would run a cell that begins like a formula, so such a cell gets an apostrophe before it."""
+    text = io.StringIO()
+    cells = ([_FORMULA.sub("'", storable(str(cell))) for cell in row] for row in rows)
+    csv.writer(text, delimiter="\t", lineterminator="\n").writerows(cells)
+    data = text.getvalue().encode()
+    with replacing_file(file) as unfinished:
+        unfinished.write(gzip.compress(data, mtime=0) if file.suffix == ".gz" else data)
+
+
+def write_verdicts(verdicts: Iterable[Verdict], file: Path) -> list[Verdict]:
+    """In order, and of two verdicts on one finding only the later. Returns those."""
+    kept = sorted({each.place: each for each in verdicts}.values())
+    write_table([Verdict._fields, *kept], file)
+    return kept
 
 
 def _parsed(cells: dict[str, str]) -> Verdict | None:
@@ -125,7 +148,7 @@ def import_verdicts(verdicts: Iterable[Verdict], sources: Iterable[Source], harv
     Of two verdicts on one finding, the later holds.
     """
     by_name: dict[str, list[Verdict]] = defaultdict(list)
-    for verdict in {each[:6]: each for each in verdicts}.values():
+    for verdict in {each.place: each for each in verdicts}.values():
         by_name[verdict.name].append(verdict)
     found = 0
     (harvest / "verdicts").mkdir(exist_ok=True)

@@ -61,7 +61,7 @@ class Detector:
             self.thresholds = Thresholds.load(folder)
             graphs, reader = _parts_of(self.thresholds)
             with ThreadPoolExecutor(1) as aside:  # both spend most of their time outside the interpreter's lock
-                lexicon = aside.submit(lambda: Lexicon.load(folder).indexed())
+                lexicon = aside.submit(Lexicon.load, folder)
                 self.runtime = runtime_for(folder, device, graphs)
             self.lexicon = lexicon.result()
         except TypomineError:

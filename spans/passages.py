@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from typomine.spans.arrays import Indices
+from typomine.spans.arrays import Indices, find
 from typomine.spans.corpus import corpus_of
 from typomine.spans.kinds import Span
 from typomine.spans.reading import read
@@ -29,6 +29,15 @@ class Passages:
         """Each document and offset at which a passage stands."""
         rows = self._by_passage[self._edges[passage] : self._edges[passage + 1]].tolist()
         return [(self._documents[row], self._starts[row]) for row in rows]
+
+    def position_of(self, offset: int) -> int:
+        """Where the corpus has the word that starts at an offset of the first document, or -1."""
+        for passage, start in enumerate(self.reading.words.text_starts.tolist()):
+            for document, home in self.homes(passage):
+                if document == 0 and home <= offset < home + len(self.keys[passage][0]):
+                    [word] = find(self.reading.words.starts, np.array([start + offset - home]))
+                    return int(word + self.reading.paragraph[word]) if word >= 0 else -1
+        return -1
 
     def locate(self, position: Indices, width: Indices) -> tuple[Indices, Indices, Indices]:
         """For sites of the corpus: the passage, and where in it the site starts and ends."""

@@ -6,8 +6,8 @@ import numpy as np
 from rapidfuzz.distance import OSA
 from rapidfuzz.process import cpdist
 
-from typomine.model.tables.index import KeyIndex
-from typomine.spans.arrays import Bytes, Indices, Keys, Mask, Spellings, combine, distinct, ranges
+from typomine.model.tables.index import KeyIndex, short
+from typomine.spans.arrays import Bytes, Indices, Keys, Mask, ShortKeys, Spellings, combine, distinct, ranges
 from typomine.spans.spellings import (
     LONGEST,
     PREFIX_MASKS,
@@ -74,30 +74,33 @@ def _variants(spellings: Spellings) -> tuple[Keys, Indices]:
 class Neighbours:
     """Finds the words of a list that are near a given one. Words of different scopes are never near."""
 
-    def __init__(self, spellings: Spellings, scopes: Indices | None = None) -> None:
-        parts = [np.zeros(0, np.uint64)]
-        for first in range(0, len(spellings), _AT_ONCE):
-            some = slice(first, first + _AT_ONCE)
-            keys, owners = self._scoped(spellings[some], None if scopes is None else scopes[some])
-            parts.append(keys << np.uint64(22) | (owners + first).astype(np.uint64))
-        packed = np.concatenate(parts)
-        packed.sort()
-        self.spellings = spellings
-        self._owners = (packed & np.uint64((1 << 22) - 1)).astype(np.int32)
-        self._index = KeyIndex(packed >> np.uint64(22) << np.uint64(22))
+    def __init__(self, spellings: Spellings, scopes: Indices | None = None, table: ShortKeys | None = None) -> None:
+        """`table` is that of an earlier instance for the same words: its sorted keys, and the word of each."""
+        if table is None:
+            parts = [np.zeros(0, np.uint64)]
+            for first in range(0, len(spellings), _AT_ONCE):
+                some = slice(first, first + _AT_ONCE)
+                keys, owners = self._scoped(spellings[some], None if scopes is None else scopes[some])
+                parts.append(keys.astype(np.uint64) << np.uint64(32) | (owners + first).astype(np.uint64))
+            packed = np.sort(np.concatenate(parts))
+            table = np.stack([short(packed), packed.astype(np.uint32)])
+        self.spellings, self.table, self._scopes, self._index = spellings, table, scopes, KeyIndex(table[0])
 
     @staticmethod
-    def _scoped(spellings: Spellings, scopes: Indices | None) -> tuple[Keys, Indices]:
+    def _scoped(spellings: Spellings, scopes: Indices | None) -> tuple[ShortKeys, Indices]:
         keys, owners = _variants(spellings)
-        return (keys if scopes is None else combine(keys, scopes[owners].astype(np.uint64))) >> np.uint64(22), owners
+        return short(keys if scopes is None else combine(keys, scopes[owners].astype(np.uint64))), owners
 
     def of(self, spellings: Spellings, scopes: Indices | None = None) -> tuple[Indices, Indices]:
         """Pairs of a given word's index and a near word's, each once."""
         if not len(self.spellings):
-            return np.zeros(0, np.intp), self._owners
+            return np.zeros(0, np.intp), np.zeros(0, np.intp)
         keys, owners = self._scoped(spellings, scopes)
-        asked, rows = self._index.matches(keys << np.uint64(22))
-        owners, near = owners[asked], self._owners[rows]
+        asked, rows = self._index.matches(keys)
+        owners, near = owners[asked], self.table[1][rows].astype(np.intp)
+        if scopes is not None and self._scopes is not None:  # short keys also meet by chance
+            same = np.flatnonzero(scopes[owners] == self._scopes[near])
+            owners, near = owners[same], near[same]
         first, _ = distinct(combine(owners.astype(np.uint64), near.astype(np.uint64)))
         return owners[first], near[first]
 
@@ -122,7 +125,7 @@ class LetterEdit(NamedTuple):
 
     @property
     def cell(self) -> tuple[Bytes, Bytes, Bytes, Bytes]:
-        """Its place in a table of how often people make each edit."""
+        """Its cell in a table of how often people make each edit."""
         return self.swapped.astype(np.uint8), self.written_letter, self.right_letter, self.before_letter
 
 

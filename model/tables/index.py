@@ -1,11 +1,14 @@
 """Looking up many keys at once, most of which are absent."""
 
+from functools import cached_property
+
 import numpy as np
 
-from typomine.spans.arrays import Bytes, Counts, Floats, Indices, Keys, ShortKeys, find, opens_run, ranges
+from typomine.spans.arrays import Bytes, Counts, Floats, Indices, Keys, Mask, ShortKeys, find, opens_run, ranges
 
 _SLOT_BITS = 3  # a bucket has eight slots of the bitmap
 _FEW = 200  # keys, for which a binary search takes less time than starting the steps of `matches`
+_SEARCH_COST = 10  # of one binary search, against putting one key into the buckets
 
 
 def short(keys: Keys) -> ShortKeys:
@@ -20,18 +23,26 @@ def steps(counts: Counts | Floats) -> Bytes:
 
 
 class KeyIndex:
-    """Sorted keys in buckets by their high bits, behind a bitmap that turns most absent keys away."""
+    """Sorted keys. Many are looked up through buckets of their high bits, behind a bitmap that turns most absent away."""
 
     def __init__(self, sorted_keys: Keys | ShortKeys) -> None:
         self.keys = sorted_keys
-        bits = min(len(sorted_keys).bit_length() + _SLOT_BITS, 24)
-        self._shift = sorted_keys.dtype.type(8 * sorted_keys.itemsize - bits)
-        slots = self._slots(sorted_keys)
-        self._present = np.zeros(1 << bits, bool)
-        self._present[slots] = True
-        self._firsts = np.cumsum(
-            np.bincount((slots >> _SLOT_BITS) + 1, minlength=(1 << bits - _SLOT_BITS) + 1), dtype="i4"
-        )
+        self._bits = min(len(sorted_keys).bit_length() + _SLOT_BITS, 24)
+        self._shift = sorted_keys.dtype.type(8 * sorted_keys.itemsize - self._bits)
+        self._asked = 0
+
+    @cached_property
+    def _buckets(self) -> tuple[Mask, Indices]:
+        """The bitmap, and the first row of each bucket."""
+        slots, present = self._slots(self.keys), np.zeros(1 << self._bits, bool)
+        present[slots] = True
+        sizes = np.bincount((slots >> _SLOT_BITS) + 1, minlength=(1 << self._bits - _SLOT_BITS) + 1)
+        return present, np.cumsum(sizes, dtype="i4")
+
+    def _is_worth_buckets(self, keys: int) -> bool:
+        """A small scan is over before they would pay for their building."""
+        self._asked += keys
+        return keys >= _FEW and self._asked * _SEARCH_COST > len(self.keys)
 
     def _slots(self, keys: Keys | ShortKeys) -> Indices:
         slots: Indices = (keys >> self._shift).astype(np.intp)
@@ -39,7 +50,7 @@ class KeyIndex:
 
     def find(self, keys: Keys | ShortKeys) -> Indices:
         """Each key's first row, or -1."""
-        if len(keys) < _FEW:
+        if not self._is_worth_buckets(len(keys)):
             return find(self.keys, keys)
         found, (owners, rows) = np.full(len(keys), -1), self.matches(keys)
         first = np.flatnonzero(opens_run(owners))
@@ -47,12 +58,15 @@ class KeyIndex:
         return found
 
     def matches(self, keys: Keys | ShortKeys) -> tuple[Indices, Indices]:
-        """Every pair of a key's place in `keys` and a row that holds it."""
-        slots = self._slots(keys)
-        likely = np.flatnonzero(self._present.take(slots))
+        """Every pair of a key's index in `keys` and a row that holds it."""
+        if not self._is_worth_buckets(len(keys)):
+            first = self.keys.searchsorted(keys)
+            return ranges(first, self.keys.searchsorted(keys, "right") - first)
+        slots, (present, firsts) = self._slots(keys), self._buckets
+        likely = np.flatnonzero(present.take(slots))
         buckets = slots.take(likely) >> _SLOT_BITS
-        first = self._firsts.take(buckets)
-        owners, rows = ranges(first, self._firsts.take(buckets + 1) - first)
+        first = firsts.take(buckets)
+        owners, rows = ranges(first, firsts.take(buckets + 1) - first)
         owners = likely.take(owners)
         equal = np.flatnonzero(self.keys.take(rows) == keys[owners])
         return owners.take(equal), rows.take(equal)

@@ -11,7 +11,7 @@ from typomine.model.tables.edits import Neighbours
 from typomine.model.tables.index import KeyIndex, short
 from typomine.spans.arrays import Bytes, Counts, Keys, Mask, ShortKeys, Spellings
 
-TABLES_FILE, PHRASES_FILE = "lexicon.npz", "phrases.npy"
+TABLES_FILE, PHRASES_FILE, NEIGHBOURS_FILE = "lexicon.npz", "phrases.npy", "neighbours.npy"
 PRIOR_SCALE = 8
 MOST_CONFUSIONS, MOST_FILLERS = 12, 32  # rows of the confusion table for one written word, and for a gap
 WIDESPREAD = 12  # in `steps`: about 45 repositories
@@ -75,24 +75,23 @@ class Lexicon:
     def neighbours(self) -> Neighbours:
         return Neighbours(self.targets)
 
-    def indexed(self) -> "Lexicon":
-        """Build the indexes now rather than at their first use."""
-        _ = self.words, self.confusions, self.neighbours
-        return self
-
     def facts_of(self, keys: Keys) -> Bytes:
         return self.facts.take(self.words.find(short(keys)), axis=0)
 
     def save(self, folder: Path) -> None:
         tables = {_stored_name(field.name): getattr(self, field.name) for field in fields(self)}
         np.save(folder / PHRASES_FILE, tables.pop("phrases"))
+        np.save(folder / NEIGHBOURS_FILE, self.neighbours.table)  # building it would slow every start
         np.savez_compressed(folder / TABLES_FILE, **tables)
 
     @classmethod
     def load(cls, folder: Path) -> "Lexicon":
         with np.load(folder / TABLES_FILE) as tables:
             stored = {field.name: tables[_stored_name(field.name)] for field in fields(cls) if field.name != "phrases"}
-        return cls(**stored, phrases=np.asarray(np.load(folder / PHRASES_FILE, mmap_mode="r")))
+        lexicon = cls(**stored, phrases=np.asarray(np.load(folder / PHRASES_FILE, mmap_mode="r")))
+        table = np.asarray(np.load(file, mmap_mode="r")) if (file := folder / NEIGHBOURS_FILE).exists() else None
+        vars(lexicon)["neighbours"] = Neighbours(lexicon.targets, table=table)
+        return lexicon
 
 
 def _stored_name(field: str) -> str:

@@ -2,7 +2,7 @@
 
 import json
 import shutil
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -54,7 +54,6 @@ class Run:
         held_out: HeldOut,
         work: Path | None = None,
         start: Path | None = None,
-        allowed: Sequence[str] = (),
     ) -> None:
         """`start` is a model whose weights training goes on from."""
         self.recipe_name = recipe or ("gpu" if torch.cuda.is_available() else "cpu")
@@ -71,7 +70,7 @@ class Run:
             raise TypomineError(f"{start} has the network of format 1, which can be adapted but not trained further")
         self.accelerator = make_accelerator()
         self.schedule = Schedule(self.recipe, budget, self.work, self.accelerator)
-        self.preparation = Preparation(data, held_out, self.schedule, allowed)
+        self.preparation = Preparation(data, held_out, self.schedule)
 
     def prepare_only(self) -> Iterator[str]:
         check_replaceable(self.out, (SHARDS_FILE,), "a folder of shards")
@@ -143,6 +142,7 @@ class Run:
             raise TypomineError("no repository with text is held out; raise --held-out-share")
         with replacing(self.out) as folder:
             shutil.copytree(self.start, folder, dirs_exist_ok=True)
+            Lexicon.load(self.start).save(folder)
             export(
                 load_network(self.start), folder, Lexicon.load(self.start), load_arrays(held_out / "standing.npz")[0]
             )
