@@ -24,7 +24,7 @@ else:
     # `scan` names both a function and a subpackage. Importing a subpackage binds its name here, once, so do that
     # now and unbind it: `typomine.scan` is then the function, and `from typomine.scan.walk import ...` still works.
     import_module("typomine.scan")
-    del globals()["scan"]
+    globals().pop("scan", None)
 
     def __getattr__(name: str) -> object:
         if name not in _HOMES:

@@ -1,9 +1,10 @@
 """Reading a harvest back, one repository at a time."""
 
+import glob
 import json
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pyarrow as pa
@@ -15,6 +16,9 @@ from typomine.repositories.sources import Source, parse_sources
 from typomine.spans.kinds import Span
 from typomine.spans.spellings import SPELLING
 from typomine.spans.usage import Count, Usage, merge, usage_from_rows
+
+if TYPE_CHECKING:
+    from datasets import Dataset
 
 SPAN_BY_LABEL = {span.label: span for span in Span}
 
@@ -56,6 +60,18 @@ class Harvested:
         if (table := self._table("text")) is None:
             return [], []
         return table["text"].to_pylist(), [SPAN_BY_LABEL[label] for label in table["span"].to_pylist()]
+
+    def text(self, cache: Path) -> "Dataset":
+        """The paragraphs and their spans, mapped into memory from a copy in `cache`."""
+        import datasets  # only here, since training from shards must run without it
+
+        datasets.disable_progress_bars()
+        if not self.file("text").exists():
+            texts, spans = self.paragraphs()
+            return datasets.Dataset.from_dict({"text": texts, "span": [span.label for span in spans]})
+        return datasets.Dataset.from_parquet(
+            glob.escape(str(self.file("text"))), cache_dir=str(cache), columns=["text", "span"]
+        )
 
     def usage(self) -> Usage:
         if (table := self._table("words")) is None:

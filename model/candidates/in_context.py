@@ -44,8 +44,14 @@ class Eligible(NamedTuple):
         plain = checked & starts_free & ends_free & (spaced | (after == Gap.SPACE.value))
         plain &= style[Style.CASE] != Case.UPPER.value
         plain &= among(style[Style.HEAD], _MAY_PRECEDE) & among(style[Style.TAIL], _MAY_FOLLOW)
+        # A word that stands four times in a row is filler or test data.
+        again = spaced & (words == np.roll(words, 1))
+        fourth = again & np.roll(again, 1) & np.roll(again, 2)
+        for back in range(4) if fourth.any() else ():
+            checked &= ~np.roll(fourth, -back)
+        plain &= checked
         follows = checked & spaced & np.roll(checked, 1)
-        doubled = follows & (words == np.roll(words, 1)) & np.roll(starts_free, 1) & ends_free
+        doubled = follows & again & np.roll(starts_free, 1) & ends_free
         return cls(plain, follows & (plain | np.roll(plain, 1)), doubled)
 
     @property

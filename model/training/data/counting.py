@@ -18,15 +18,14 @@ from typomine.model.tables.lexicon import Fact, Lexicon, Listed, is_suspect
 from typomine.model.tables.phrases import pair_keys, phrase_table, triple_keys
 from typomine.model.training.data.confusions import WordPair, confusion_table
 from typomine.model.training.data.storage import load_arrays
+from typomine.model.training.data.tally import FOLD_BITS, FOLDS, tally
 from typomine.spans.arrays import Bytes, Counts, Keys, Mask, ShortKeys, Spellings, distinct, find, opens_run
 from typomine.spans.corpus import Corpus
 from typomine.spans.reading import Gap, Style
-from typomine.spans.spellings import keys_of, lengths_of, letters_of, spell
+from typomine.spans.spellings import SPELLING, keys_of, lengths_of, letters_of, spell
 from typomine.spans.usage import Count, Usage
 from typomine.spans.words import FOREIGN
 
-FOLDS = 6
-_FOLD_BITS = np.uint64(7)
 _LISTED_UP_TO = {
     20: Listed.BASIC,
     35: Listed.EVERYDAY,
@@ -56,27 +55,23 @@ def _phrases_of(corpus: Corpus, size: int) -> Keys:
     return triple_keys(stream[:-2], stream[1:-1], stream[2:])[stream[1:-1] > 0]
 
 
-def _phrase_counts(repositories: Sequence[CountedRepository], size: int) -> tuple[Keys, Counts]:
-    """The pairs (size 0) or triples (size 1) seen more than once, and their counts by fold."""
-    phrases = (_phrases_of(load_arrays(each.corpus)[0], size) for each in repositories)
-    parts = [keys & ~_FOLD_BITS | np.uint64(each.fold) for each, keys in zip(repositories, phrases, strict=True)]
-    marked = np.concatenate(parts)
-    del parts
-    marked.sort()
-    starts = np.flatnonzero(opens_run(marked & ~_FOLD_BITS))
-    keys = marked[starts[np.diff(starts, append=len(marked)) > 1 + size]] & ~_FOLD_BITS
-    edges = np.stack([np.searchsorted(marked, keys + np.uint64(fold)) for fold in range(FOLDS + 1)], 1)
-    return keys, np.diff(edges).astype(np.int32)
+def _shared_words(repositories: Sequence[CountedRepository], scratch: Path) -> Spellings:
+    """The words that more than one repository uses. Most words are used by one alone."""
+    keys, _ = tally(((each.usage().keys, each.fold) for each in repositories), 2, None, scratch)
+    spellings = np.zeros(len(keys) + 1, SPELLING)  # the last is for all others
+    for usage in (each.usage() for each in repositories):
+        spellings[find(keys, usage.keys & ~FOLD_BITS)] = usage.spellings
+    return spellings[:-1]
 
 
 class HarvestCounts:
     """Everything that a lexicon holds, fold by fold."""
 
-    def __init__(self, repositories: Sequence[CountedRepository]) -> None:
-        self.repositories = repositories
+    def __init__(self, repositories: Sequence[CountedRepository], phrase_buckets: int, scratch: Path) -> None:
+        self.repositories, self.phrase_buckets = repositories, phrase_buckets
         listed = spell(levels())
         fixed = spell({word for each in repositories for fix in each.fixes for word in (fix.wrong, fix.right)})
-        spellings = np.concatenate([listed, fixed, *(each.usage().spellings for each in repositories)])
+        spellings = np.concatenate([listed, fixed, _shared_words(repositories, scratch)])
         first, inverse = distinct(keys_of(spellings))
         self.spellings, self.keys = spellings[first], keys_of(spellings[first])
         self.listed = np.zeros(len(first), np.uint8)
@@ -86,28 +81,37 @@ class HarvestCounts:
         self.words = np.zeros(FOLDS, np.int64)
         for each in repositories:
             self._add(each, self.by_fold[each.fold])
-        self.pairs, self.triples = _phrase_counts(repositories, 0), _phrase_counts(repositories, 1)
+        self.pairs, self.triples = (
+            tally(
+                ((_phrases_of(load_arrays(each.corpus)[0], size), each.fold) for each in repositories),
+                2 + size,
+                3 * phrase_buckets,
+                scratch,
+            )
+            for size in (0, 1)
+        )
 
     def _add(self, repository: CountedRepository, counts: Counts) -> None:
         usage, (corpus, _) = repository.usage(), load_arrays(repository.corpus)
         self.words[repository.fold] += np.count_nonzero(corpus.words)
         used = find(self.keys, usage.keys)
-        counts[Fact.REPOSITORIES, used] += 1
-        counts[Fact.PLAIN_REPOSITORIES, used] += usage.counts[:, Count.PLAIN] > 0
+        counts[Fact.REPOSITORIES, used[used >= 0]] += 1
+        counts[Fact.PLAIN_REPOSITORIES, used[used >= 0]] += usage.counts[used >= 0, Count.PLAIN] > 0
         prose = find(self.keys, keys_of(corpus.spellings))
         counts[Fact.IN_PROSE, prose[prose >= 0]] += np.bincount(corpus.words, minlength=len(prose))[prose >= 0]
         slips = [fix for fix in repository.fixes if fix.kind in ("nonword", "spacing")]
         counts[Fact.FIXED, find(self.keys, keys_of(spell(fix.wrong for fix in slips)))] += 1
         counts[Fact.RESTORED, find(self.keys, keys_of(spell(fix.right for fix in slips)))] += 1
 
-    def _phrases(self, folds: Counts, buckets: int) -> ShortKeys:
+    def _phrases(self, folds: Counts) -> ShortKeys:
+        buckets = self.phrase_buckets
         keys = np.concatenate([self.pairs[0], self.triples[0]])
         counts = np.concatenate([self.pairs[1] @ folds, self.triples[1] @ folds])
         worth = np.minimum(counts * np.where(np.arange(len(keys)) < len(self.pairs[0]), 2, 1), 1000).astype(np.int16)
         kept = np.argsort(-worth, kind="stable")[: min(3 * buckets, np.count_nonzero(worth > 2))]
         return phrase_table(keys[kept], counts[kept], min(buckets, len(kept) + 1))
 
-    def lexicon(self, phrase_buckets: int, without_fold: int | None = None) -> Lexicon:
+    def lexicon(self, without_fold: int | None = None) -> Lexicon:
         folds = (np.arange(FOLDS) != without_fold).astype(np.int32)
         counts = self.by_fold[folds > 0].sum(0).T
         facts = steps(counts)
@@ -129,7 +133,7 @@ class HarvestCounts:
             *confusion_table(made, spellings, counts[:, Fact.IN_PROSE], ~is_suspect(facts), prose_words),
             _edit_counts(made),
             np.array(prose_words),
-            self._phrases(folds, phrase_buckets),
+            self._phrases(folds),
         )
 
 

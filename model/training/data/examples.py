@@ -1,12 +1,14 @@
 """Misspellings to learn from, each with its proposals: real ones, made-up ones, and rare words that stand."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
 from typomine.model.candidates.proposals import Proposals, concatenate
+from typomine.model.reader import MISSPELLING_REACH
+from typomine.model.training.data.labelled import Origin
 from typomine.model.training.data.storage import load_arrays, save_arrays
 from typomine.spans.arrays import Bytes, Indices, Mask
 from typomine.spans.corpus import Corpus, excerpts, join, within_paragraph
@@ -55,5 +57,15 @@ def merged(parts: Sequence[Examples]) -> Examples:
     )
 
 
-def examples_in(folder: Path) -> Examples:
-    return merged([Examples.load(path) for path in sorted(folder.glob("*.npz"))])
+def sampled(parts: Callable[[], Iterable[Examples]], most: Mapping[Origin, int], seed: int) -> Examples:
+    """The parts together, with about `most` sites of each origin that it names. They are gone through twice."""
+    sites = sum(np.bincount(part.origin[part.proposals.opens_site], minlength=len(Origin)) for part in parts())
+    shares, random, kept = (
+        np.array([most.get(origin, np.inf) for origin in Origin]) / np.maximum(sites, 1),
+        np.random.default_rng(seed),
+        [],
+    )
+    for part in parts():
+        lots = random.random(part.sites)[np.cumsum(part.proposals.opens_site) - 1]
+        kept.append(part.take(np.flatnonzero(lots < shares[part.origin])).trimmed(MISSPELLING_REACH))
+    return merged(kept)

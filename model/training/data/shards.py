@@ -11,13 +11,14 @@ from typomine.data_pipeline.dataset import Harvested
 from typomine.errors import TypomineError
 from typomine.model.tables.lexicon import TABLES_FILE, Lexicon, is_suspect
 from typomine.model.training.data.confusions import WordPair
-from typomine.model.training.data.counting import FOLDS, CountedRepository, HarvestCounts
+from typomine.model.training.data.counting import CountedRepository, HarvestCounts
 from typomine.model.training.data.examples import merged
 from typomine.model.training.data.labelled import Labelled, Located, joined, located
 from typomine.model.training.data.prose import held_out_keys, write_shards
 from typomine.model.training.data.sites import examples_of
 from typomine.model.training.data.slips import Slips
 from typomine.model.training.data.storage import save_arrays
+from typomine.model.training.data.tally import FOLDS
 from typomine.model.training.recipe import Recipe
 from typomine.repositories.workers import cores, in_parallel
 from typomine.repositories.writing import replacing_file
@@ -86,7 +87,7 @@ def prepare(
         CountedRepository(fold_of(each), each.usage, work / "corpus" / f"{each.name}.npz", fixes_of(each))
         for each in repositories
     ]
-    counts = HarvestCounts(counted) if counted else None
+    counts = HarvestCounts(counted, recipe.phrase_buckets, work) if counted else None
     if not counts or counts.words.sum() < FEWEST_WORDS:
         raise TypomineError(
             f"the harvest has {counts.words.sum() if counts else 0} words of English prose, and a new model needs at "
@@ -97,7 +98,7 @@ def prepare(
     def prepare_fold(fold: int) -> None:
         own = [each for each in repositories if fold_of(each) == fold]
         if waiting := [each for each in own if not (work / "examples" / f"{each.name}.npz").exists()]:
-            lexicon = counts.lexicon(recipe.phrase_buckets, without_fold=fold)
+            lexicon = counts.lexicon(without_fold=fold)
             for each in waiting:
                 known = located(each.pairs() + each.verdicts(), unseen)
                 in_context(known, lexicon).save(work / "labelled" / f"{each.name}.npz")
@@ -106,7 +107,7 @@ def prepare(
 
     workers = min(cores(), int(counts.words.sum()) // WORDS_A_WORKER)
     list(tqdm(in_parallel(prepare_fold, range(FOLDS), workers), "examples", FOLDS, disable=None))
-    counts.lexicon(recipe.phrase_buckets).save(work / "lexicon")
+    counts.lexicon().save(work / "lexicon")
 
 
 def prepare_held_out(repositories: Sequence[Harvested], lexicon: Lexicon, seed: int, folder: Path) -> None:

@@ -13,9 +13,8 @@ from typomine.model.network.config import TypomineConfig
 from typomine.model.network.runtime import Runtime, screened
 from typomine.model.network.torch_runtime import TorchRuntime
 from typomine.model.network.transformer import TypomineModel
-from typomine.model.reader import MISSPELLING_REACH
 from typomine.model.training.budget import fitted_to
-from typomine.model.training.data.examples import Examples, examples_in
+from typomine.model.training.data.examples import Examples, sampled
 from typomine.model.training.data.labelled import Origin
 from typomine.model.training.recipe import Recipe
 from typomine.model.training.schedule import Schedule
@@ -25,7 +24,9 @@ SCREEN_FILE, FLOOR_FILE, SHORTLIST_FILE = "screen.safetensors", "floor.json", "m
 MISSPELLINGS_LOST = 0.01  # the share of real misspellings that the screen may drop
 HIGHEST_FLOOR = -1.0  # a few easy examples must not set a floor that drops likely mistakes
 WEIGHTS = {Origin.UNLABELLED: 0.3, Origin.FIXED: 1.5, Origin.JUDGED_RIGHT: 2.0}
-MOST_STANDING_SITES = 300_000
+# These bound the memory, however large the harvest: the sites that the screen learns from, and that the shards keep.
+MOST_SITES = {Origin.UNLABELLED: 1_500_000, Origin.SYNTHETIC: 300_000, Origin.FIXED: 300_000}
+MOST_SHORTLISTED = MOST_SITES | {Origin.UNLABELLED: 300_000}
 
 
 def floor_for(runtime: Runtime, examples: Examples) -> float | None:
@@ -42,19 +43,17 @@ def new_network(recipe: Recipe) -> TypomineModel:
 
 
 def train_screen(recipe: Recipe, examples_folder: Path, shards: Path, schedule: Schedule) -> None:
-    examples, network = examples_in(examples_folder), new_network(recipe)
+    files = sorted(examples_folder.glob("*.npz"))
+    examples, network = sampled(lambda: map(Examples.load, files), MOST_SITES, recipe.seed), new_network(recipe)
     if not examples.sites:
         raise TypomineError("the harvest is too small: it leaves the screen nothing to learn from")
     sampler, stage = Sampler(examples, WEIGHTS), fitted_to(recipe.screen, examples.sites)
     schedule.fit("screen", stage, Screening(network.screen), lambda random: screen_batch(sampler, stage.batch, random))
     if schedule.accelerator.is_main_process:
         torch.nn.Module.to(network, schedule.accelerator.device)
-        runtime, (_, proposals, origin, _) = TorchRuntime(network), examples
-        floor, opens = floor_for(runtime, examples) or -10.0, proposals.opens_site
-        rows = shortlist(proposals, screened(runtime, proposals.evidence), floor)
-        standing = np.count_nonzero(opens[rows] & (origin[rows] == Origin.UNLABELLED))
-        lots = np.random.default_rng(recipe.seed).random(examples.sites)[np.cumsum(opens)[rows] - 1]
-        rows = rows[(origin[rows] != Origin.UNLABELLED) | (lots * standing < MOST_STANDING_SITES)]
-        examples.take(rows).trimmed(MISSPELLING_REACH).save(shards / SHORTLIST_FILE)
+        runtime = TorchRuntime(network)
+        floor = floor_for(runtime, examples) or -10.0
+        passing = examples.take(shortlist(examples.proposals, screened(runtime, examples.proposals.evidence), floor))
+        sampled(lambda: [passing], MOST_SHORTLISTED, recipe.seed).save(shards / SHORTLIST_FILE)
         save_file(network.screen.state_dict(), shards / SCREEN_FILE)
         (shards / FLOOR_FILE).write_text(json.dumps(floor))

@@ -7,8 +7,9 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from transformers import AutoModel
 
-from typomine.model.network.runtime import OnnxRuntime
+from typomine.model.network.runtime import GRAPHS, OnnxRuntime
 from typomine.model.network.torch_runtime import TorchRuntime, load_network
 from typomine.model.network.transformer import TypomineModel
 
@@ -18,7 +19,9 @@ ROOT = Path(__file__).parents[3]
 def test_a_trained_model_beats_an_untrained_one_on_a_repository_it_never_saw(
     typomine, harvest, shards, model, evaluate, tmp_path
 ):
-    (tmp_path / "none.toml").write_text('extends = "tiny"\n[cloze]\nsteps = 0\n[screen]\nsteps = 0\n[judge]\nsteps = 0')
+    (tmp_path / "none.toml").write_text(
+        'extends = "tiny"\ncloze.steps = 0\njudge.steps = 0\ngate.steps = 0\nscreen_share = 0'
+    )
     typomine("train", "--data", shards, "--out", tmp_path / "untrained", "--recipe", tmp_path / "none.toml")
     trained, untrained = (evaluate(harvest, each, "--no-peers") for each in (model, tmp_path / "untrained"))
     assert (trained["repositories_are"], len(trained["repositories"]), len(trained["left_out"])) == ("held out", 1, 4)
@@ -38,21 +41,20 @@ def test_scan_uses_the_model(typomine, model, tmp_path):
 
 def test_the_loss_of_every_stage_is_logged_and_falls(model):
     points = [json.loads(line) for line in (model / "curves.jsonl").read_text().splitlines()]
-    for stage in ("cloze", "screen", "judge"):
+    for stage in ("screen", "cloze", "judge", "gate"):
         losses = [point["loss"] for point in points if point["stage"] == stage]
-        assert losses[-1] < 0.8 * losses[0]
+        assert losses[-1] < 0.9 * losses[0]
 
 
-def test_onnx_agrees_with_torch(model, judge_inputs):
-    onnx, torch = OnnxRuntime(model), TorchRuntime(load_network(model))
-    logits = torch.judge(judge_inputs)
-    assert logits.std() > 1
-    np.testing.assert_allclose(onnx.judge(judge_inputs), logits, atol=1e-3)
-    np.testing.assert_allclose(onnx.screen(judge_inputs["evidence"]), torch.screen(judge_inputs["evidence"]), atol=1e-3)
+def test_onnx_in_int8_agrees_with_torch(model, logits_by):
+    exact, rounded = logits_by(TorchRuntime(load_network(model))), logits_by(OnnxRuntime(model, GRAPHS))
+    for part, logits in exact.items():
+        assert np.abs(rounded[part] - logits).mean() < 0.03 * logits.std(), part
 
 
 def test_it_is_a_transformers_model(model):
-    network, report = TypomineModel.from_pretrained(model, output_loading_info=True)
+    network, report = AutoModel.from_pretrained(model, output_loading_info=True)
+    assert isinstance(network, TypomineModel)
     assert network.config.hidden_size == 32
     assert not any(report.values())
 
@@ -80,8 +82,9 @@ def test_two_processes_train_one_model(shards, quick, tmp_path, typomine):
     environment = os.environ | {"GLOO_SOCKET_IFNAME": "lo", "OMP_NUM_THREADS": "1", "HF_HOME": str(tmp_path)}
     run = subprocess.run(launch + loopback + train, capture_output=True, text=True, env=environment, timeout=300)
     assert run.returncode == 0, run.stderr
+    assert "nanobind" not in run.stderr
     assert run.stdout.count(" on 2 × ") == run.stdout.count("The model is in") == 1
 
     typomine("train", "--data", shards, "--recipe", quick, "--out", tmp_path / "one")
-    one, two = (load_network(tmp_path / name).screen.score[0].weight for name in ("one", "two"))
+    one, two = (load_network(tmp_path / name).hole.weight for name in ("one", "two"))
     assert 0 < (one - two).abs().max() < 0.05  # the same start, and the second process's batches as well

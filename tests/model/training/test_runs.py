@@ -2,12 +2,17 @@ import json
 import shutil
 
 import pytest
+from safetensors.torch import load_file
 
-from typomine.model.training import feed, loop
+from typomine.data_pipeline.dataset import sources_of
+from typomine.data_pipeline.verdicts import Verdict, import_verdicts
+from typomine.model.training import loop, preparing
 from typomine.model.training.budget import TimeBudget, fitted_to
 from typomine.model.training.data.selection import readable_repositories, select
-from typomine.model.training.loop import Stage
-from typomine.model.training.stages.new_model import new_model
+from typomine.model.training.feed import feed
+from typomine.model.training.recipe import Stage
+from typomine.model.training.stages import new_model
+from typomine.repositories.clones import current_commit
 
 PROSE = (
     "The server will receive the data from the client and write it to the disk. If the connection is lost, it tries "
@@ -25,21 +30,22 @@ def curves(model):
 def test_an_interrupted_run_resumes_exactly(typomine, shards, quick, tmp_path, monkeypatch):
     train = "train", "--data", shards, "--recipe", quick, "--out"
     typomine(*train, tmp_path / "unbroken")
-    steps, batch = [], feed.Feed.batch
+    steps = []
 
-    def interrupted_once(self, step, done):
-        steps.append(step)
-        if step == 13 and steps.count(13) == 1:  # in the judge, which has dropout, and between two points of its curve
-            raise KeyboardInterrupt
-        return batch(self, step, done)
+    def interrupted_once(batches, coming, *others):
+        for step, batch in zip(coming, feed(batches, coming, *others), strict=True):
+            steps.append(step)
+            if step == 13 and steps.count(13) == 1:  # in the judge, which has dropout, and between points of its curve
+                raise KeyboardInterrupt
+            yield batch
 
-    monkeypatch.setattr(feed.Feed, "batch", interrupted_once)
+    monkeypatch.setattr(loop, "feed", interrupted_once)
     monkeypatch.setattr(loop, "CHECKPOINT_SECONDS", -1)
     typomine(*train, tmp_path / "broken", code=130)
     assert not (tmp_path / "broken").exists()
     before = len(steps)
     assert "Resuming" in typomine(*train, tmp_path / "broken").out
-    assert steps[before:] == list(range(13, 26))
+    assert steps[before:] == [*range(13, 26), *range(4)]
     assert curves(tmp_path / "broken") == curves(tmp_path / "unbroken")
     assert len({(tmp_path / name / "model.safetensors").read_bytes() for name in ("broken", "unbroken")}) == 1
 
@@ -101,7 +107,7 @@ def test_a_harvest_without_pairs_or_without_text_gives_a_model(
 ):
     data = harvest_of(*(text.replace("\n\n", " ") for text in versions), as_patch=as_patch)
     typomine("train", "--data", data, "--recipe", quick, "--out", tmp_path / "model")
-    assert {stage for stage, _, _ in curves(tmp_path / "model")} == {"cloze", "screen", "judge"}
+    assert {stage for stage, _, _ in curves(tmp_path / "model")} == {"screen", "cloze", "judge", "gate"}
 
 
 @pytest.mark.parametrize("text", ["1 2 3\n", "We receive it here.\n"])
@@ -117,12 +123,12 @@ def test_a_held_out_tree_is_not_learned(typomine, harvest_of, tmp_path):
 
 
 def test_the_time_limit_ends_stages_that_would_run_for_long(typomine, shards, tmp_path, monkeypatch):
-    monkeypatch.setattr(new_model, "fitted_to", lambda stage, _: stage)
+    monkeypatch.setattr(new_model, "fitted_to", lambda stage, *_: stage)
     (tmp_path / "long.toml").write_text('extends = "tiny"\n[cloze]\nsteps = 1_000_000')
     typomine(
         "train", "--data", shards, "--recipe", tmp_path / "long.toml", "--out", tmp_path / "m", "--max-minutes", 0.02
     )
-    assert {stage for stage, _, _ in curves(tmp_path / "m")} == {"cloze", "screen", "judge"}
+    assert {stage for stage, _, _ in curves(tmp_path / "m")} == {"screen", "cloze", "judge", "gate"}
     assert max(float(file.read_text()) for file in (tmp_path / "m.work").rglob("*.minutes")) <= 0.02
 
 
@@ -142,3 +148,29 @@ def test_a_small_harvest_gets_fewer_steps_and_then_smaller_batches():
 def test_a_short_limit_prepares_only_part_of_a_harvest(harvest):
     assert list(map(len, select(readable_repositories(harvest), 0.2, 1))) == [1, 1, 3]
     assert list(map(len, select(readable_repositories(harvest), 0.1, 10**9))) == [5, 0, 0]
+
+
+def test_changed_code_or_verdicts_prepare_again(typomine, harvest_of, quick, tmp_path, monkeypatch):
+    def prepare():
+        typomine("train", "--data", data, "--recipe", quick, "--out", tmp_path / "shards", "--prepare-only")
+        return json.loads((tmp_path / "shards" / "shards.json").read_text())["key"]
+
+    data, code = harvest_of(MISSPELLED, PROSE), tmp_path / "code.py"
+    monkeypatch.setattr(preparing, "code_in", lambda *_: [code])
+    code.write_text("A = 1")
+    keys = [prepare(), prepare()]
+    code.write_text("A = 2")
+    keys.append(prepare())
+    [source] = sources_of(data)
+    verdict = Verdict("mine", current_commit(source), "notes.md", 1, 5, "server", "sever", "right", "model")
+    assert import_verdicts([verdict], [source], data) == 1
+    assert keys[0] == keys[1] and len({*keys, prepare()}) == 3
+
+
+def test_training_goes_on_from_a_models_weights(typomine, shards, model, tmp_path):
+    (tmp_path / "gate.toml").write_text('extends = "tiny"\ncloze.steps = 0\njudge.steps = 0\ngate.steps = 3')
+    typomine("train", "--data", shards, "--recipe", tmp_path / "gate.toml", "--from", model, "--out", tmp_path / "more")
+    before, after = (load_file(each / "model.safetensors") for each in (model, tmp_path / "more"))
+    assert {name.partition(".")[0] for name in before if not before[name].equal(after[name])} == {"gate"}
+    runs = json.loads((tmp_path / "more" / "training.json").read_text())["runs"]
+    assert [run["stages"]["gate"]["step"] for run in runs] == [60, 3]
