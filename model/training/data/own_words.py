@@ -14,7 +14,7 @@ from typomine.model.tables.vocabulary import OWN_WORD_LETTERS
 from typomine.model.training.data.confusions import WordPair, is_proposable, priors_of
 from typomine.model.training.data.labelled import Labelled, Origin
 from typomine.model.training.data.noise import Mistakes, phrase_keys
-from typomine.spans.arrays import Bytes, Spellings, combine, distinct, find, rank_in_run
+from typomine.spans.arrays import Bytes, Indices, Spellings, combine, distinct, find, rank_in_run
 from typomine.spans.corpus import Corpus
 from typomine.spans.spellings import LONGEST, keys_of, lengths_of, letters_of, spell
 from typomine.spans.usage import Count, Usage, merge
@@ -38,7 +38,9 @@ def with_own_words(
     # Listed, these are valid also in a lone sentence, and are then judged by their context like any other word.
     lexicon = _at_least(lexicon, own, Fact.LISTED, Listed.ORDINARY)
 
-    fixes = [fix for fix in made if is_proposable(fix)]
+    accepted = {word.lower() for word in allowed}
+    lexicon = _with_rows(lexicon, np.flatnonzero(~np.isin(lexicon.confusion_keys, short(keys_of(words)))))
+    fixes = [fix for fix in made if is_proposable(fix) and fix.wrong not in accepted]
     wrong, right = spell(fix.wrong for fix in fixes), spell(fix.right for fix in fixes)
     is_misspelling = is_suspect(lexicon.facts_of(keys_of(wrong))) & (first_and_last(wrong)[0] == wrong) & (wrong != b"")
     lexicon = _at_least(lexicon, wrong[is_misspelling], Fact.FIXED, TAUGHT)
@@ -92,5 +94,14 @@ def _with_confusions(lexicon: Lexicon, wrong: Spellings, right: Spellings, prior
     np.maximum.at(fixes, first[same], fixes.copy())
     kept = first[np.lexsort((priors[first], first >= len(wrong), keys[first]))]
     kept = kept[rank_in_run(keys[kept]) < np.where(keys[kept] == 0, MOST_FILLERS, MOST_CONFUSIONS)]
-    columns = {"keys": keys, "rights": rights, "fixes": fixes, "priors": priors}
-    return replace(lexicon, **{f"confusion_{name}": column[kept] for name, column in columns.items()})
+    both = replace(
+        lexicon, confusion_keys=keys, confusion_rights=rights, confusion_fixes=fixes, confusion_priors=priors
+    )
+    return _with_rows(both, kept)
+
+
+def _with_rows(lexicon: Lexicon, rows: Indices) -> Lexicon:
+    """Only those rows of the confusion table."""
+    return replace(
+        lexicon, **{name: table[rows] for name, table in vars(lexicon).items() if name.startswith("confusion_")}
+    )
