@@ -127,6 +127,7 @@ def scan(
             min_confidence=min_confidence,
             workers=workers,
             cache=not no_cache,
+            tells_prose=fix or diff or interactive or format in (Format.JSON, Format.HTML),
         ),
         exclude=exclude,
         words=_split(allow),

@@ -12,6 +12,8 @@ from typomine.spans.reading import read
 from typomine.spans.skips import is_skipped
 from typomine.spans.syntax.layout import Layout
 
+NEAR = 130  # characters on each side of a misspelling, which hold the seven words that bear on it
+
 
 class Passages:
     def __init__(self, keys: Sequence[tuple[str, int, *tuple[Hashable, ...]]], documents: list[int], starts: list[int]):
@@ -63,7 +65,7 @@ def around_words(layouts: Sequence[Layout], occurrences: Indices) -> tuple[Passa
     keys, documents, starts = [], [], []
     for document, start, end, row in occurrences.tolist():
         layout = layouts[document]
-        first, last, span = layout.at(start)
+        first, last, span = layout.at(start, NEAR)
         if span is not Span.DATA and not is_skipped(layout.text, start, end, span):
             keys.append((layout.text[first:last], span, start - first, row))
             documents.append(document)

@@ -32,6 +32,7 @@ class EngineOptions:
     workers: int | None = None  # one for each core
     cache: bool = True
     thorough: bool = False
+    tells_prose: bool = True  # off, no finding is `prose` or `fixable`, which spares a quarter of a scan's time
 
     @property
     def depth(self) -> Depth:

@@ -1,6 +1,7 @@
 """The second pass over a tree: screen the rare words of some files, and judge those files."""
 
 from collections.abc import Callable, Collection, Iterator
+from contextlib import nullcontext
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -16,6 +17,7 @@ from typomine.scan.incremental import survey as surveying
 from typomine.scan.incremental.reader import Content, File
 from typomine.scan.incremental.survey import Census, Survey, batches_of, survey
 from typomine.spans.arrays import Indices, Keys, Mask, find
+from typomine.spans.prose.edits import nothing_harmless
 from typomine.spans.usage import Usage, merge
 
 if TYPE_CHECKING:
@@ -122,7 +124,8 @@ class Judge:
             occurrences.append(job.occurrences)
         numbers = np.repeat(np.arange(len(jobs)), list(map(len, occurrences)))
         located = np.column_stack([numbers, np.concatenate(occurrences)])
-        return checker.check_in_tree(documents, located, flagged, *self.strictness), disturbed
+        with nullcontext() if self.engine.options.tells_prose else nothing_harmless():
+            return checker.check_in_tree(documents, located, flagged, *self.strictness), disturbed
 
 
 def _keys(batch: Survey) -> Keys:

@@ -37,7 +37,11 @@ class Tree:
         self, paths: Sequence[str], strictness: Strictness, name: str | None = None, progress: Progress = unseen
     ) -> list[FileResult]:
         """The results of some of its files, less the clean ones. They are cached if the choice has a `name`."""
-        entry = None if name is None else self._entry(name, *self._engine.runtime, *strictness)
+        entry = (
+            None
+            if name is None
+            else self._entry(name, *self._engine.runtime, *strictness, self._engine.options.tells_prose)
+        )
         old = (entry and entry.load(unpack_verdicts)) or Verdicts()
         judge = Judge(self._engine, strictness, self._reader.read)
         verdicts = judge.updated(old, self._census, paths, progress)

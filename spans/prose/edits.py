@@ -28,7 +28,7 @@ _judging = ContextVar("judging", default=True)
 
 @contextmanager
 def nothing_harmless() -> Iterator[None]:
-    """Spares the parsers' time where no finding will be applied. Such findings must not be cached."""
+    """Spares the parsers' time where no finding will be applied. Such findings must be cached apart."""
     token = _judging.set(False)
     try:
         yield

@@ -11,7 +11,7 @@ from typomine.spans.syntax.languages import NOTEBOOK, PYTHON, language_of
 from typomine.spans.syntax.notebooks import notebook_regions
 from typomine.spans.syntax.rules import Rule
 
-REACH = 400  # `at` gives at most this many characters on each side
+REACH = 400  # characters
 SPACES_IN_A_SENTENCE = 4
 BLANK_LINE = re.compile(r"\n[^\w\n]*+(?=\n)")
 BLOCK_HEAD = re.compile(r"(?::[ \t]*+(?:#[^\n]*+)?|\A)\s*+(?:#[^\n]*+\s++)*+[rRuU]?\Z")
@@ -66,10 +66,10 @@ class Layout:
         end = self._marked[index][0] if index < len(self._marked) else len(self.text)
         return Paragraph(start, end, self.language.rest)
 
-    def at(self, offset: int) -> Paragraph:
-        """The paragraph, or the line of code, that holds a character."""
+    def at(self, offset: int, reach: int = REACH) -> Paragraph:
+        """The paragraph, or the line of code, that holds a character, cut at `reach` on each side."""
         start, end, span = self.region_at(offset)
-        start, end = max(start, offset - REACH), min(end, offset + REACH)
+        start, end = max(start, offset - reach), min(end, offset + reach)
         if span is Span.CODE:
             line_end = self.text.find("\n", offset, end)
             return Paragraph(self.text.rfind("\n", start, offset) + 1 or start, end if line_end < 0 else line_end, span)
