@@ -39,7 +39,11 @@ def floor_for(runtime: Runtime, examples: Examples) -> float | None:
 
 def new_network(recipe: Recipe) -> TypomineModel:
     torch.manual_seed(recipe.seed)
-    return TypomineModel(TypomineConfig(**recipe.network.model_dump(), bidirectional=True))
+    network = TypomineModel(TypomineConfig(**recipe.network.model_dump(), bidirectional=True))
+    for head in (network.hole, network.gap, network.join):  # so that no option starts out far ahead of the others
+        for weight in head.parameters():
+            weight.data *= 0.1
+    return network
 
 
 def train_screen(recipe: Recipe, examples_folder: Path, shards: Path, schedule: Schedule) -> None:
