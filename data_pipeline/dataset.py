@@ -45,6 +45,14 @@ class Harvested:
             raise TypomineError(f"{file} is not of a harvest in format {FORMAT_VERSION}")
         return table
 
+    def report(self) -> dict[str, Any]:
+        """Empty if there is none."""
+        file = self.folder / "reports" / f"{self.name}.json"
+        try:
+            return dict(json.loads(file.read_bytes())) if file.exists() else {}
+        except (ValueError, TypeError) as error:
+            raise TypomineError(f"{file} is damaged; harvest that source again") from error
+
     def pairs(self) -> list[dict[str, Any]]:
         return self._rows("pairs")
 
@@ -91,10 +99,7 @@ def sources_of(folder: Path, clones: Path | None = None) -> list[Source]:
     """The repositories that a harvest was made from, under the names that they have there."""
     sources = []
     for repository in repositories_in(folder):
-        try:
-            location = str(json.loads((folder / "reports" / f"{repository.name}.json").read_bytes())["source"])
-        except (ValueError, KeyError, TypeError) as error:
-            raise TypomineError(f"the report of {repository.name} in {folder} is damaged; harvest it again") from error
+        location = str(repository.report().get("source"))
         if Source(location, repository.name).is_url or Path(location).is_dir():
             sources.append(replace(parse_sources([location], clones)[0], name=repository.name))
     return sources

@@ -3,6 +3,7 @@
 from collections.abc import Generator
 from pathlib import Path
 
+from typomine.data_pipeline.dataset import Harvested
 from typomine.data_pipeline.harvest import harvest_all
 from typomine.data_pipeline.verdicts import import_verdicts, read_verdicts
 from typomine.errors import TypomineError
@@ -28,13 +29,16 @@ def gather(
     require_train(source.name for source in learned)
     pins = [f"https://github.com/{labels[0].repo}@{labels[0].commit}" for labels in read_labels(validation).values()]
     held_out = parse_sources(pins, clones)
-    sources, pairs = [*learned, *held_out], 0
-    for source, report in harvest_all(sources, work / "harvest", silent=SILENT_COMMITS):
+    sources, harvest = [*learned, *held_out], work / "harvest"
+    for source, report in harvest_all(sources, harvest, silent=SILENT_COMMITS):
         if isinstance(report, Exception):
-            raise TypomineError(f"cannot harvest {source.label}: {report}; the same command goes on from here")
-        pairs += report.pairs
+            # A clone that lacked some files is tried again in every run, but what it gave is still of the right commit.
+            if not source.commit or Harvested(harvest, source.name).report().get("revision") != source.commit:
+                raise TypomineError(f"cannot harvest {source.label}: {report}; the same command goes on from here")
+            yield f"{source.label}: {report}"
+    pairs = sum(sum(Harvested(harvest, source.name).report()["kinds"].values()) for source in sources)
     yield f"Harvest: {pairs:,} pairs from {len(sources)} repositories"
-    yield f"Verdicts: {import_verdicts(read_verdicts(verdicts), sources, work / 'harvest'):,}"
+    yield f"Verdicts: {import_verdicts(read_verdicts(verdicts), sources, harvest):,}"
     for split, labels in ((Split.VALIDATION, validation), (Split.TEST, test)):
         write_snapshots(labels, clones, work / split)
     trees = [work / Split.VALIDATION, work / Split.TEST]
