@@ -105,7 +105,7 @@ class TransformerReader:
         """The gate's log-odds for each position."""
         whole, size = gate_inputs(self.lexicon, corpus, self.thresholds.gate_buckets), 4 * self.runtime.rows_per_call
         if len(corpus.words) <= size:
-            return self.runtime.run("gate", **whole)[0]
+            return self.runtime.run("gate", **whole).ravel()
         logits = []
         for first in range(0, len(corpus.words), size):
             start = max(first - GATE_REACH, 0)
@@ -166,7 +166,8 @@ class TransformerReader:
                 used_styles, inputs["row_styles"] = _used(styles, style_of[at])
                 parts.append(self.runtime.run("encoder", vectors=vectors, styles=used_styles, **inputs))
             order.append(asked)
-        return np.concatenate(parts)[np.argsort(np.concatenate(order))]
+        states: Floats = np.concatenate(parts)[np.argsort(np.concatenate(order))]
+        return states
 
 
 def _used[Table: np.ndarray](table: Table, indices: Indices) -> tuple[Table, Indices]:

@@ -28,7 +28,7 @@ def distinct_styles(style: Bytes) -> tuple[Bytes, Indices]:
 
 
 def proposed_words(corpus: Corpus, proposals: Proposals) -> tuple[Spellings, Indices]:
-    """The corpus's spellings followed by those proposed, and the `phrases` of `TypomineModel.judge`, which index them."""
+    """The corpus's spellings and then those proposed, with the `phrases` of `TypomineModel.judge` that index them."""
     position, width, right, _ = proposals
     halves = np.concatenate(first_and_last(right))
     first, proposed = distinct(keys_of(halves))

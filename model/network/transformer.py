@@ -3,7 +3,8 @@
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
-from transformers import AutoConfig, AutoModel, PreTrainedModel
+from transformers import PreTrainedModel
+from transformers.models.auto import AutoConfig, AutoModel
 
 from typomine.model.candidates.in_context import FILLERS
 from typomine.model.format_1.towers import Tower

@@ -23,7 +23,7 @@ def steps(counts: Counts | Floats) -> Bytes:
 
 
 class KeyIndex:
-    """Sorted keys. Many are looked up through buckets of their high bits, behind a bitmap that turns most absent away."""
+    """Sorted keys in buckets by their high bits, behind a bitmap that turns most absent keys away."""
 
     def __init__(self, sorted_keys: Keys | ShortKeys) -> None:
         self.keys = sorted_keys
@@ -60,8 +60,8 @@ class KeyIndex:
     def matches(self, keys: Keys | ShortKeys) -> tuple[Indices, Indices]:
         """Every pair of a key's index in `keys` and a row that holds it."""
         if not self._is_worth_buckets(len(keys)):
-            first = self.keys.searchsorted(keys)
-            return ranges(first, self.keys.searchsorted(keys, "right") - first)
+            lowest = self.keys.searchsorted(keys)
+            return ranges(lowest, self.keys.searchsorted(keys, "right") - lowest)
         slots, (present, firsts) = self._slots(keys), self._buckets
         likely = np.flatnonzero(present.take(slots))
         buckets = slots.take(likely) >> _SLOT_BITS

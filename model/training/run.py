@@ -7,6 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import torch
 
 from typomine.errors import TypomineError
@@ -36,7 +37,7 @@ from typomine.model.training.schedule import Schedule
 from typomine.model.training.stages.adapting import Adapting
 from typomine.model.training.stages.new_model import NewModel
 from typomine.repositories.folders import check_replaceable, replacing
-from typomine.spans.corpus import Corpus
+from typomine.spans.corpus import Corpus, excerpts
 
 CURVES_FILE = "curves.jsonl"
 STAND_IN_WORDS = 200_000
@@ -117,7 +118,9 @@ class Run:
                 training.save(folder)
                 (folder / CURVES_FILE).write_text("".join(json.dumps(point) + "\n" for point in curves))
                 if isinstance(training, NewModel):
-                    stand_in = Corpus(training.corpus[0], *(part[:STAND_IN_WORDS] for part in training.corpus[1:]))
+                    stand_in, _ = excerpts(
+                        training.corpus, np.array([0]), np.minimum([STAND_IN_WORDS], len(training.corpus.words))
+                    )
                     record["held_out"] = self._calibrated(folder, shards / HELD_OUT, prepared["held_out"], stand_in)
                 write_record(folder / RECORD_FILE, prepared["repositories"] + earlier.get("repositories", []), **record)
             yield from _about_calibration(record["held_out"])
@@ -162,7 +165,7 @@ class Run:
 
 def _about_calibration(measured: dict[str, Any] | None) -> Iterator[str]:
     if measured and not measured["calibrated"]:
-        yield "Too few fixes were held out to calibrate the model: its confidences are rough, and --fix will not trust it"
+        yield "Too few fixes were held out to calibrate the model: confidences are rough, and --fix will not trust it"
     elif measured:
         found = measured["found_at_alarms_in_10000_words"]
         shares = ", ".join(f"{share:.3f} at {rate}" for rate, share in found.items())

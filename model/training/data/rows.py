@@ -77,7 +77,8 @@ def columns_of(sites: Mistakes, options: Options, at: Indices) -> Indices:
     widths = 1 + (columns == JOIN) - (columns >= FILLERS)
     mends = (keys[np.column_stack(proposed)] == keys_of(right)[:, None]) & (priors < IMPOSSIBLE)
     mends &= widths == width[:, None]
-    return np.where(mends.any(1), mends.argmax(1), -1)
+    found: Indices = np.where(mends.any(1), mends.argmax(1), -1)
+    return found
 
 
 def targets_of(sentences: Sentences, options: Options) -> Inputs:

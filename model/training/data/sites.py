@@ -91,7 +91,8 @@ def examples_of(
     random = np.random.default_rng([seed, *repository.name.encode()])
     reading = read(*repository.paragraphs())
     corpus, origins = corpus_of(reading, find(held_out, paragraph_keys(reading)) < 0)
-    positions, meant, typed = np.zeros(0, np.intp), corpus.spellings[:0], corpus.spellings[:0]
+    positions: Indices = np.zeros(0, np.intp)
+    meant = typed = corpus.spellings[:0]
     if slips:
         positions = _misspellable(corpus, lexicon, len(corpus.words) // WORDS_PER_MISSPELLING + 20, random)
         meant = corpus.spellings[corpus.words[positions]]

@@ -1,4 +1,4 @@
-"""Counting more keys than fit in memory: they are dealt into files by their high bits, and each file is sorted alone."""
+"""Counting more keys than fit in memory: they are dealt into files by their high bits, each sorted alone."""
 
 from collections.abc import Iterable
 from contextlib import ExitStack

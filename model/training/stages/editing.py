@@ -140,4 +140,5 @@ class Editing(nn.Module):
         losses = functional.cross_entropy(asked @ candidates.T, batch["answers"], reduction="none")
         # A position's normaliser is its answer's score plus its loss.
         normalisers = (asked * functional.embedding(batch["answers"], candidates)).sum(-1) + losses
-        return (losses + SELF_NORMALISING * normalisers.square()).sum() / max(len(losses), 1)
+        total: Tensor = (losses + SELF_NORMALISING * normalisers.square()).sum()
+        return total / max(len(losses), 1)
