@@ -11,7 +11,7 @@ import numpy as np
 import torch
 
 from typomine.errors import TypomineError
-from typomine.model.decisions.thresholds import THRESHOLDS_FILE
+from typomine.model.decisions.thresholds import THRESHOLDS_FILE, Thresholds
 from typomine.model.detector import Detector
 from typomine.model.evaluation.splits import NEWEST_HELD_OUT
 from typomine.model.network.runtime import WEIGHTS_FILE
@@ -67,8 +67,8 @@ class Run:
             self.recipe = self.recipe.model_copy(update={"base": str(self.start)})
             if self.start.resolve() == self.out:
                 raise TypomineError(f"{out} is the model that is being adapted; choose another --out")
-        if self.start and Detector(self.start).thresholds.context_floors and isinstance(self.recipe, Recipe):
-            raise TypomineError(f"{start} has the network of format 1, which can be adapted but not trained further")
+        if self.start:
+            Detector(self.start)  # to fail now if it does not load
         self.accelerator = make_accelerator()
         self.schedule = Schedule(self.recipe, budget, self.work, self.accelerator)
         self.preparation = Preparation(data, held_out, self.schedule)
@@ -131,8 +131,8 @@ class Run:
 
     def calibrate_only(self) -> Iterator[str]:
         """Export and calibrate the weights of `start` again, as after new verdicts."""
-        if not self.start or not isinstance(self.recipe, Recipe):
-            raise TypomineError("--calibrate-only needs --from MODEL, and a recipe for a new model")
+        if not self.start or not isinstance(self.recipe, Recipe) or Thresholds.load(self.start).context_floors:
+            raise TypomineError("--calibrate-only needs --from with a model of format 2, and a recipe for a new model")
         check_replaceable(self.out, (THRESHOLDS_FILE, WEIGHTS_FILE), "a model")
         record, data = self._earlier_record(), self.preparation.data
         if (data / SHARDS_FILE).exists():

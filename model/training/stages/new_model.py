@@ -60,10 +60,21 @@ def compiled(network: TypomineModel, wanted: bool) -> Iterator[None]:
             del block.forward
 
 
+def _network_from(start: TypomineModel | None, recipe: Recipe) -> TypomineModel:
+    """Of a model of format 1, only what it knows of single words carries over."""
+    if start and start.config.bidirectional:
+        return start
+    sizes = {name: getattr(start.config, name) for name in ("buckets", "piece_size", "word_size")} if start else {}
+    network = screening.new_network(recipe.model_copy(update={"network": recipe.network.model_copy(update=sizes)}))
+    if start:
+        network.words, network.filler = start.words, start.filler
+    return network
+
+
 class NewModel:
     def __init__(self, recipe: Recipe, shards: Path, key: str, schedule: Schedule, start: TypomineModel | None) -> None:
         self.recipe, self.shards, self.key, self.schedule = recipe, shards, key, schedule
-        self.network, self.lexicon = start or screening.new_network(recipe), Lexicon.load(shards / "lexicon")
+        self.network, self.lexicon = _network_from(start, recipe), Lexicon.load(shards / "lexicon")
         self.network.screen.load_state_dict(load_file(shards / screening.SCREEN_FILE))
         self.buckets = self.network.config.buckets
 
