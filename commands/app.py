@@ -7,14 +7,14 @@ import click
 from typomine import __version__
 from typomine.commands.batch import batch
 from typomine.commands.completion import install_completion
-from typomine.commands.evaluate import evaluate
-from typomine.commands.harvest import harvest
-from typomine.commands.labels import labels
+from typomine.commands.learning.evaluate import evaluate
+from typomine.commands.learning.harvest import harvest
+from typomine.commands.learning.labels import labels
+from typomine.commands.learning.rebuild import rebuild
+from typomine.commands.learning.train import train
 from typomine.commands.lsp import lsp
-from typomine.commands.rebuild import rebuild
 from typomine.commands.scan import scan
 from typomine.commands.serve import serve
-from typomine.commands.train import train
 from typomine.errors import TypomineError
 
 

@@ -17,24 +17,24 @@ BANDS = (0.3, 0.5, 0.7, 0.85, 0.95)
 WIDTH = 80  # characters shown on each side of a finding
 
 
-class Question(NamedTuple):
+class Unjudged(NamedTuple):
     verdict: Verdict  # not yet given
     kind: str
     confidence: float
     text: str
 
 
-def questions_about(name: str, commit: str, tree: Path, file: Path, findings: Iterable[Finding]) -> Iterator[Question]:
+def questions_about(name: str, commit: str, tree: Path, file: Path, findings: Iterable[Finding]) -> Iterator[Unjudged]:
     text, path = read_text(str(file)), file.relative_to(tree).as_posix()
     for each in findings:
         end = each.offset + len(each.word)
         shown = f"{text[max(each.offset - WIDTH, 0) : each.offset]}>>{each.word}<<{text[end : end + WIDTH]}"
         place = name.replace("+", "/", 1), commit, path, each.line, each.column
         verdict = Verdict(*place, each.word, each.suggestions[0], "", "")
-        yield Question(verdict, each.kind, each.confidence, " ".join(shown.split()))
+        yield Unjudged(verdict, each.kind, each.confidence, " ".join(shown.split()))
 
 
-def worth_asking(questions: list[Question], count: int, seed: int) -> list[Question]:
+def worth_asking(questions: list[Unjudged], count: int, seed: int) -> list[Unjudged]:
     """Evenly from each kind and band, which favours the unsure and the rare. Within those the draw is random, as
     calibration needs, except that a word comes up only once for a repository, or in context once for a file.
     """
@@ -49,6 +49,6 @@ def worth_asking(questions: list[Question], count: int, seed: int) -> list[Quest
     return chance.sample(drawn, len(drawn))
 
 
-def write_questions(questions: list[Question], file: Path) -> None:
+def write_questions(questions: list[Unjudged], file: Path) -> None:
     """Without the confidence, which would sway the judge."""
     write_table([(*Verdict._fields, "text"), *((*each.verdict, each.text) for each in questions)], file)

@@ -17,7 +17,7 @@ from xxhash import xxh3_128
 from typomine.model.candidates.proposals import Proposals
 from typomine.model.detector import FlaggedWords
 from typomine.model.findings import Finding
-from typomine.scan.incremental.judging import Verdicts
+from typomine.scan.incremental.judging import TreeFindings
 from typomine.scan.incremental.reader import File
 from typomine.scan.incremental.survey import SIGHTING, TALLY, Census, Survey
 from typomine.spans.usage import Usage
@@ -76,22 +76,24 @@ def unpack_census(record: Record) -> Census:
     return Census(surveys, usage)
 
 
-def pack_verdicts(verdicts: Verdicts) -> Record:
+def pack_verdicts(verdicts: TreeFindings) -> Record:
     findings = {path: [*map(attrgetter(*_FIELDS), found)] for path, found in verdicts.findings.items()}
     digests = np.fromiter(verdicts.digests.values(), np.int64)
     return Record([list(verdicts.digests), findings], [digests, *_tables(verdicts)])
 
 
-def unpack_verdicts(record: Record) -> Verdicts:
+def unpack_verdicts(record: Record) -> TreeFindings:
     arrays, (paths, findings) = iter(record.arrays), record.values
     digests = dict(zip(paths, next(arrays).view(np.int64).tolist(), strict=True))
-    keys, spellings, counts, screened, flagged, *proposals = (_next_like(arrays, each) for each in _tables(Verdicts()))
+    keys, spellings, counts, screened, flagged, *proposals = (
+        _next_like(arrays, each) for each in _tables(TreeFindings())
+    )
     findings = {path: [*map(_finding, found)] for path, found in findings.items()}
     usage, words = Usage(keys, spellings, counts), FlaggedWords(flagged, Proposals(*proposals))
-    return Verdicts(usage, screened, words, digests, findings)
+    return TreeFindings(usage, screened, words, digests, findings)
 
 
-def _tables(verdicts: Verdicts) -> list[NDArray[Any]]:
+def _tables(verdicts: TreeFindings) -> list[NDArray[Any]]:
     return [*verdicts.usage, verdicts.screened, verdicts.flagged.keys, *verdicts.flagged.proposals]
 
 

@@ -29,7 +29,7 @@ BYTES_PER_SECOND = {Depth.QUICK: 50e6, Depth.DEFAULT: 15e6, Depth.THOROUGH: 2e6}
 
 
 @dataclass(frozen=True)
-class Verdicts:
+class TreeFindings:
     """The findings in some files of a tree, and what they rest on."""
 
     usage: Usage = field(default_factory=lambda: merge([]))  # of the whole tree
@@ -41,7 +41,7 @@ class Verdicts:
 
 class _Job(NamedTuple):
     file: File
-    occurrences: Indices  # the start, end and row in `Verdicts.flagged` of each use of a flagged word
+    occurrences: Indices  # the start, end and row in `TreeFindings.flagged` of each use of a flagged word
 
 
 @dataclass
@@ -52,8 +52,8 @@ class Judge:
     disturbed: list[File] = field(default_factory=list)  # they changed between the passes, which spoils the verdicts
 
     def updated(
-        self, old: Verdicts, census: Census, paths: Collection[str], progress: Callable[[float], None]
-    ) -> Verdicts:
+        self, old: TreeFindings, census: Census, paths: Collection[str], progress: Callable[[float], None]
+    ) -> TreeFindings:
         """The verdicts on `paths`, or `old` itself if nothing has changed."""
         files = census.files
         digests = {path: file.digest for path in paths if not ((file := files[path]).skip or file.problem)}
@@ -74,9 +74,9 @@ class Judge:
             jobs = [job for job in jobs if len(job.occurrences)]
         findings |= self._judged(jobs, flagged, progress)
         findings = {path: found for path, found in findings.items() if found}
-        return Verdicts(census.usage, vocabulary.index.keys[rows].view(np.uint64), flagged, digests, findings)
+        return TreeFindings(census.usage, vocabulary.index.keys[rows].view(np.uint64), flagged, digests, findings)
 
-    def _screened(self, old: Verdicts, vocabulary: Vocabulary, rows: Indices) -> tuple[FlaggedWords, Keys]:
+    def _screened(self, old: TreeFindings, vocabulary: Vocabulary, rows: Indices) -> tuple[FlaggedWords, Keys]:
         """The flagged words among some suspects, and the keys of those whose proposals have changed."""
         engine = self.engine
         settled = find(old.screened, vocabulary.index.keys[rows]) >= 0

@@ -7,7 +7,7 @@ from typomine.model.findings import Finding
 from typomine.scan.incremental.cache import Entry
 from typomine.scan.incremental.cache_format import pack_census, pack_verdicts, unpack_census, unpack_verdicts
 from typomine.scan.incremental.engine import Engine, FileResult, Progress, Strictness, unseen
-from typomine.scan.incremental.judging import Judge, Verdicts
+from typomine.scan.incremental.judging import Judge, TreeFindings
 from typomine.scan.incremental.reader import File, FileReader
 from typomine.scan.incremental.survey import Census, recounted, survey
 from typomine.scan.results import Skip
@@ -42,7 +42,7 @@ class Tree:
             if name is None
             else self._entry(name, *self._engine.runtime, *strictness, self._engine.options.tells_prose)
         )
-        old = (entry and entry.load(unpack_verdicts)) or Verdicts()
+        old = (entry and entry.load(unpack_verdicts)) or TreeFindings()
         judge = Judge(self._engine, strictness, self._reader.read)
         verdicts = judge.updated(old, self._census, paths, progress)
         if entry and verdicts is not old and not judge.disturbed:
@@ -56,7 +56,7 @@ class Tree:
         batch, usage = survey(self._engine.checker.detector.lexicon, list(contents.values()))
         rest = self._usage_without(frozenset(self._census.files.keys() & texts.keys()))
         judge = Judge(self._engine, strictness, lambda file: contents[file.path])
-        verdicts = judge.updated(Verdicts(), Census([batch], merge([rest, usage]), is_partial=True), texts, unseen)
+        verdicts = judge.updated(TreeFindings(), Census([batch], merge([rest, usage]), is_partial=True), texts, unseen)
         return _results(batch.files, verdicts.findings)
 
     def _count_without(self, paths: frozenset[str]) -> Usage:

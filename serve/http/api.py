@@ -15,7 +15,7 @@ from typomine.scan.allowances import dismissal
 from typomine.scan.reports.records import record
 from typomine.serve.http.batcher import Batcher
 from typomine.serve.http.correction import Checked, Query
-from typomine.serve.http.gate import Gate, parse_json
+from typomine.serve.http.guard import Guard, parse_json
 from typomine.serve.http.limits import Limits
 from typomine.serve.http.schemas import Batch, Refusal, Result, Results, Text
 
@@ -26,20 +26,20 @@ REFUSALS = {
     422: "The body is not valid.",
     429: "The server is busy. Try again after `Retry-After` seconds.",
 }
-# Shows the key in the OpenAPI document. The gate is what checks it.
+# Shows the key in the OpenAPI document. The guard is what checks it.
 API_KEY = Security(HTTPBearer(auto_error=False, description="Needed if the server was started with an API key."))
 
 
-def add_api(app: FastAPI, gate: Gate, batcher: Batcher, limits: Limits) -> None:
-    class GatedRoute(APIRoute):
-        """FastAPI documents the endpoint from its signature, but its body is read and parsed by the gate."""
+def add_api(app: FastAPI, guard: Guard, batcher: Batcher, limits: Limits) -> None:
+    class GuardedRoute(APIRoute):
+        """FastAPI documents the endpoint from its signature, but its body is read and parsed by the guard."""
 
         def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
             model = get_type_hints(self.endpoint)["body"]
 
             async def handle(request: Request) -> Response:
-                gate.authorize(request)
-                answer = await self.endpoint(await gate.read(request, partial(parse_json, model)), request)
+                guard.authorize(request)
+                answer = await self.endpoint(await guard.read(request, partial(parse_json, model)), request)
                 return Response(answer, media_type="application/json")
 
             return handle
@@ -65,7 +65,7 @@ def add_api(app: FastAPI, gate: Gate, batcher: Batcher, limits: Limits) -> None:
             responses={status: {"model": Refusal, "description": why} for status, why in REFUSALS.items()},
             dependencies=[API_KEY],
             tags=["Correction"],
-            route_class_override=GatedRoute,
+            route_class_override=GuardedRoute,
         )
 
 

@@ -17,7 +17,7 @@ from typomine.scan.reports.document import asset
 from typomine.scan.reports.names import KIND_NAMES, SPAN_NAMES
 from typomine.serve.http.api import API_KEY, add_api
 from typomine.serve.http.batcher import Batcher, Judge
-from typomine.serve.http.gate import Gate
+from typomine.serve.http.guard import Guard
 from typomine.serve.http.hosts import KnownHosts
 from typomine.serve.http.languagetool.endpoints import add_languagetool
 from typomine.serve.http.limits import Limits
@@ -41,10 +41,10 @@ def create_app(
     )
     app.state.stopping = False
     metrics = Metrics()
-    gate = Gate(limits, api_key)
+    guard = Guard(limits, api_key)
     batcher = Batcher(judge, limits, metrics)
-    add_api(app, gate, batcher, limits)
-    add_languagetool(app, gate, batcher)
+    add_api(app, guard, batcher, limits)
+    add_languagetool(app, guard, batcher)
 
     @app.get("/health", tags=["Operations"])
     async def health() -> dict[str, str]:
@@ -61,7 +61,7 @@ def create_app(
     @app.get("/metrics", tags=["Operations"], dependencies=[API_KEY], response_class=PlainTextResponse)
     async def prometheus_metrics(request: Request) -> Response:
         """Latency, batch size and queue depth."""
-        gate.authorize(request)
+        guard.authorize(request)
         return Response(generate_latest(metrics.registry), media_type=CONTENT_TYPE_LATEST)
 
     _add_page(app, limits)

@@ -1,4 +1,4 @@
-"""A verdict as diagnostics and code actions."""
+"""A checked as diagnostics and code actions."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
@@ -11,7 +11,7 @@ from typomine.model.findings import Finding
 from typomine.scan.allowances import dismissal
 from typomine.scan.reports.escaping import printable
 from typomine.scan.reports.text import RISKS, count, message, one_line
-from typomine.serve.lsp.buffers import Verdict
+from typomine.serve.lsp.buffers import CheckedBuffer
 from typomine.serve.lsp.positions import Ranges
 
 ALLOW = "typomine.allow"
@@ -23,7 +23,7 @@ _MOST_OFFERED = 20  # findings, when a long stretch is selected
 @dataclass
 class Presentation:
     uri: str
-    verdict: Verdict
+    checked: CheckedBuffer
     codec: PositionCodec
     versioned: bool  # whether the client can refuse an edit that was made for an older text
     safe_fixes: list[Finding] | None = None  # found when first asked for
@@ -33,11 +33,11 @@ class Presentation:
         severity = types.DiagnosticSeverity.Information
         return [
             types.Diagnostic(self._range(finding), message(finding), severity, finding.kind, source="typomine")
-            for finding in self.verdict.findings
+            for finding in self.checked.findings
         ]
 
     def at(self, asked: types.Range) -> list[tuple[Finding, types.Diagnostic]]:
-        pairs = zip(self.verdict.findings, self.diagnostics, strict=True)
+        pairs = zip(self.checked.findings, self.diagnostics, strict=True)
         return [pair for pair in pairs if pair[1].range.start <= asked.end and asked.start <= pair[1].range.end]
 
     def quick_fixes(self, asked: types.Range) -> Iterator[types.CodeAction]:
@@ -48,8 +48,8 @@ class Presentation:
                 edit = self._edit([replace(finding, suggestions=(suggestion,))])
                 preferred = finding.sure and not risk and suggestion == finding.suggestions[0]
                 yield types.CodeAction(printable(title + risk), QUICK_FIX, [diagnostic], preferred, edit=edit)
-            if self.verdict.buffer.path:
-                entry = dismissal(self.verdict.buffer.body, finding)
+            if self.checked.buffer.path:
+                entry = dismissal(self.checked.buffer.body, finding)
                 title = printable(f"Allow '{entry}' in this project")
                 command = types.Command(title, ALLOW, arguments=[self.uri, entry])
                 yield types.CodeAction(title, QUICK_FIX, [diagnostic], command=command)
@@ -63,13 +63,13 @@ class Presentation:
         edits = [types.TextEdit(self._range(fix), fix.suggestions[0]) for fix in fixes]
         if not self.versioned:
             return types.WorkspaceEdit(changes={self.uri: edits})
-        document = types.OptionalVersionedTextDocumentIdentifier(self.uri, self.verdict.buffer.version)
+        document = types.OptionalVersionedTextDocumentIdentifier(self.uri, self.checked.buffer.version)
         return types.WorkspaceEdit(document_changes=[types.TextDocumentEdit(document, edits)])
 
     def _range(self, finding: Finding) -> types.Range:
-        start = finding.offset + len(self.verdict.buffer.text) - len(self.verdict.buffer.body)
+        start = finding.offset + len(self.checked.buffer.text) - len(self.checked.buffer.body)
         return self._ranges.of(start, start + len(finding.word))
 
     @cached_property
     def _ranges(self) -> Ranges:
-        return Ranges(self.verdict.buffer.text, self.codec)
+        return Ranges(self.checked.buffer.text, self.codec)

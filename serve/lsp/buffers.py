@@ -35,7 +35,7 @@ class Buffer:
         return self.text.removeprefix("\ufeff")
 
 
-class Verdict(NamedTuple):
+class CheckedBuffer(NamedTuple):
     buffer: Buffer
     findings: list[Finding]
     notices: list[str]
@@ -52,15 +52,15 @@ class BufferChecker:
         self._scanners: dict[Path, Scanner] = {}
         self._stamps: dict[str, Stamp | None] = {}
 
-    def check(self, buffer: Buffer) -> Verdict:
+    def check(self, buffer: Buffer) -> CheckedBuffer:
         """None of its findings is `fixable`: telling that takes several times as long as finding them."""
         with nothing_harmless():
-            return self._verdict(buffer)
+            return self._checked(buffer)
 
     def safe_fixes(self, buffer: Buffer) -> list[Finding]:
-        return [finding for finding in self._verdict(buffer).findings if finding.fixable]
+        return [finding for finding in self._checked(buffer).findings if finding.fixable]
 
-    def _verdict(self, buffer: Buffer) -> Verdict:
+    def _checked(self, buffer: Buffer) -> CheckedBuffer:
         path = _in_work_tree(absolute(str(buffer.path or STDIN)))
         project = next((up for up in path.parents if os.path.lexists(up / ".git")), buffer.folder.resolve())
         self._watch([path, *(folder / name for folder in path.parents for name in _WATCHED_NAMES)])
@@ -71,12 +71,12 @@ class BufferChecker:
             self._watch(scanner.walker.folder(path.parent).settings.word_lists)
             report = scanner.check_content(str(path) if buffer.path else STDIN, buffer.text.encode(errors="replace"))
         except (TypomineError, OSError) as error:
-            return Verdict(buffer, [], [str(error)], project)
+            return CheckedBuffer(buffer, [], [str(error)], project)
         notices = [*report.warnings, *(f"{name}: {problem}" for name, problem in report.problems)]
-        return Verdict(buffer, [excerpt.finding for excerpt in report.excerpts], notices, project)
+        return CheckedBuffer(buffer, [excerpt.finding for excerpt in report.excerpts], notices, project)
 
     def refreshed(self) -> bool:
-        """Read the settings and the projects' words again, if anything that a verdict rested on has changed."""
+        """Read the settings and the projects' words again, if anything that a checked rested on has changed."""
         if all(stamp(path) == before for path, before in self._stamps.items()):
             return False
         self._stamps.clear()

@@ -60,17 +60,17 @@ class TypoServer(LanguageServer):
         only = params.context.only
         actions = list(shown.quick_fixes(params.range)) if not only or QUICK_FIX in only else []
         wants_all = any(f"{FIX_ALL}.".startswith(f"{kind}.") for kind in only) if only else bool(actions)
-        if wants_all and shown.safe_fixes is None and any(finding.sure for finding in shown.verdict.findings):
-            shown.safe_fixes = await self._in_thread(lambda: self._checker.safe_fixes(shown.verdict.buffer))
+        if wants_all and shown.safe_fixes is None and any(finding.sure for finding in shown.checked.findings):
+            shown.safe_fixes = await self._in_thread(lambda: self._checker.safe_fixes(shown.checked.buffer))
         if wants_all and shown.safe_fixes:
             actions.append(shown.fix_all(shown.safe_fixes))
         return actions
 
     async def allow(self, uri: str, entry: str) -> None:
         shown = await self._current(uri)
-        if shown is None or shown.verdict.buffer.path is None:
+        if shown is None or shown.checked.buffer.path is None:
             raise TypomineError(f"{uri} is not an open file")
-        add_entry(shown.verdict.project, entry)
+        add_entry(shown.checked.project, entry)
         await self._follow_disk()
 
     def tell(self, notice: str) -> None:
@@ -105,21 +105,21 @@ class TypoServer(LanguageServer):
 
     async def _current(self, uri: str) -> Presentation | None:
         shown = self._shown.get(uri)
-        return shown if shown and shown.verdict.buffer is self._buffers.get(uri) else await self._check(uri)
+        return shown if shown and shown.checked.buffer is self._buffers.get(uri) else await self._check(uri)
 
     async def _check(self, uri: str) -> Presentation | None:
-        """Check a buffer and publish the verdict, unless the buffer has been edited or closed meanwhile."""
+        """Check a buffer and publish the checked, unless the buffer has been edited or closed meanwhile."""
         if (buffer := self._buffers.get(uri)) is None:
             return None
-        verdict = await self._in_thread(lambda: self._checker.check(buffer))
+        checked = await self._in_thread(lambda: self._checker.check(buffer))
         if buffer is not self._buffers.get(uri):
             return None
-        for notice in dict.fromkeys(notice for notice in verdict.notices if notice not in self._told):
+        for notice in dict.fromkeys(notice for notice in checked.notices if notice not in self._told):
             self.tell(notice)
         edits = self.client_capabilities.workspace and self.client_capabilities.workspace.workspace_edit
-        shown = Presentation(uri, verdict, self.workspace.position_codec, bool(edits and edits.document_changes))
+        shown = Presentation(uri, checked, self.workspace.position_codec, bool(edits and edits.document_changes))
         self._shown[uri] = shown
-        self._told = {notice for each in self._shown.values() for notice in each.verdict.notices}
+        self._told = {notice for each in self._shown.values() for notice in each.checked.notices}
         self.text_document_publish_diagnostics(types.PublishDiagnosticsParams(uri, shown.diagnostics, buffer.version))
         return shown
 

@@ -6,7 +6,7 @@ import pyarrow.parquet as pq
 import pytest
 from click.testing import CliRunner
 
-from typomine.commands.harvest import harvest
+from typomine.commands.learning.harvest import harvest
 from typomine.data_pipeline.harvest import PARTS, harvest_all, harvest_source
 from typomine.errors import TypomineError
 from typomine.repositories.sources import parse_sources

@@ -14,7 +14,7 @@ from typomine import __version__
 from typomine.serve.http.api import API_KEY, REFUSALS
 from typomine.serve.http.batcher import Batcher
 from typomine.serve.http.correction import Checked, Query
-from typomine.serve.http.gate import Gate, parse_json
+from typomine.serve.http.guard import Guard, parse_json
 from typomine.serve.http.languagetool.markup import AnnotatedText, Data
 from typomine.serve.http.languagetool.matches import RULES, LanguageToolRule, match
 
@@ -113,15 +113,15 @@ def _parse_form(encoded: bytes) -> Form:
     return Form.model_validate(dict(fields))
 
 
-def add_languagetool(app: FastAPI, gate: Gate, batcher: Batcher) -> None:
+def add_languagetool(app: FastAPI, guard: Guard, batcher: Batcher) -> None:
     async def answer(request: Request) -> bytes:
         def parse(body: bytes) -> tuple[str, set[str], AnnotatedText, int]:
             encoded = request.scope["query_string"] + b"&" + body
             form = _parse_form(encoded)
-            gate.authorize(request, form.api_key)
+            guard.authorize(request, form.api_key)
             return form.dialect(), form.wanted_kinds(), form.annotated_text(), len(encoded)
 
-        dialect, kinds, text, size = await gate.read(request, parse)
+        dialect, kinds, text, size = await guard.read(request, parse)
         if not kinds:
             return _reply(dialect, [])
 

@@ -4,7 +4,7 @@ import shutil
 import pytest
 from click.testing import CliRunner
 
-from typomine.commands.evaluate import evaluate
+from typomine.commands.learning.evaluate import evaluate
 from typomine.errors import TypomineError
 from typomine.model.evaluation.benchmark import benchmark
 from typomine.model.evaluation.checkers import Reported, installed_peers

@@ -4,8 +4,8 @@ import shutil
 import pytest
 from click.testing import CliRunner
 
-from typomine.commands.evaluate import evaluate
-from typomine.commands.harvest import harvest
+from typomine.commands.learning.evaluate import evaluate
+from typomine.commands.learning.harvest import harvest
 from typomine.model.detector import SHIPPED
 from typomine.model.evaluation.splits import NEWEST_HELD_OUT
 from typomine.model.record import RECORD_FILE, write_record

@@ -27,7 +27,7 @@ def test_verdicts_give_the_true_line():
 def test_fixes_and_text_that_stands_give_it_although_some_of_that_text_is_wrong():
     random, odds, is_wrong = sites(200_000, 1.2, -3)
     line = fitted_line(odds, np.where(is_wrong & (random.random(len(odds)) < 0.4), Origin.FIXED, Origin.UNLABELLED))
-    assert line == pytest.approx([1.2, -3], rel=0.15)
+    assert line == pytest.approx([1.2, -3 + np.log(0.6)], rel=0.05)  # of the text that stands, with its fixes made
 
 
 def test_with_too_few_held_out_fixes_a_model_says_so_and_fixes_nothing(typomine, shards, model, tmp_path):
@@ -39,13 +39,13 @@ def test_with_too_few_held_out_fixes_a_model_says_so_and_fixes_nothing(typomine,
     assert [finding.sure for finding in Checker(model).check(TEXT)] == [False]
 
 
-def test_with_enough_it_gets_its_own_lines_and_keeps_its_weights(typomine, harvest, model, tmp_path, monkeypatch):
+def test_with_enough_it_is_trusted_and_keeps_its_weights(typomine, harvest, model, tmp_path, monkeypatch):
     monkeypatch.setattr(calibration, "FEWEST_SITES", 0)
     options = "--recipe", "tiny", "--held-out-share", 0.2, "--from", model, "--calibrate-only"
     assert "by alarms" in typomine("train", "--data", harvest, *options, "--out", tmp_path / "m").out
     before, after = Thresholds.load(model), Thresholds.load(tmp_path / "m")
-    assert after.calibration["nonword"] != before.calibration["nonword"]
-    assert after.sure_confidence < 1
+    assert json.loads((tmp_path / "m" / "training.json").read_text())["held_out"]["misspellings"] > 20
+    assert after.sure_confidence < 1 < before.sure_confidence
     assert (tmp_path / "m" / "model.safetensors").read_bytes() == (model / "model.safetensors").read_bytes()
 
 

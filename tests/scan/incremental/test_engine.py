@@ -3,8 +3,9 @@ from concurrent import futures
 import pytest
 
 from typomine import Checker
-from typomine.model import detector
+from typomine.model import detector, reader
 from typomine.model.findings import Depth
+from typomine.model.format_1 import judge
 from typomine.repositories import workers
 from typomine.scan.incremental import judging
 from typomine.scan.incremental import survey as engine_survey
@@ -31,7 +32,9 @@ def test_findings_are_the_same_for_any_workers_and_batches(tree, monkeypatch, wo
 def test_a_long_text_judged_in_pieces_gets_the_same_findings(tree, monkeypatch, positions):
     checker, text = Checker(), tree.text("txt", 25).decode() + tree.text("md", 5).decode()
     expected = checker.check(text, min_confidence=0)
-    monkeypatch.setattr(detector, "POSITIONS_PER_CALL", positions)
+    for module in (reader, judge):
+        monkeypatch.setattr(module, "POSITIONS_PER_STEP", positions)
+    monkeypatch.setattr(checker.detector.runtime, "rows_per_call", positions)
     monkeypatch.setattr(detector, "WORDS_PER_CALL", 2)
     assert checker.check(text, min_confidence=0) == expected != []
 

@@ -10,7 +10,7 @@ from contextlib import ExitStack, suppress
 
 import pytest
 
-from typomine.serve.http import gate
+from typomine.serve.http import guard
 
 
 def head(length, extra=""):
@@ -99,7 +99,7 @@ def test_a_client_is_not_dropped_while_the_model_is_slow(start, checker):
 
 
 def test_stalled_uploads_hold_bounded_memory_and_small_requests_pass(start, monkeypatch):
-    monkeypatch.setattr(gate, "UPLOADS", 2)
+    monkeypatch.setattr(guard, "UPLOADS", 2)
     client = start(body_bytes=20_000)
     large = "a" * 19_000
     with ExitStack() as stack:

@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from typomine.commands import options
-from typomine.commands.train import how_to_train, steps_of
+from typomine.commands.learning.train import how_to_train, steps_of
 from typomine.errors import needs_extra
 
 

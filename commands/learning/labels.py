@@ -51,7 +51,7 @@ def export(
         from typomine.data_pipeline.verdicts import read_verdicts
         from typomine.model.evaluation.labelling import (
             LEAST_CONFIDENCE,
-            Question,
+            Unjudged,
             questions_about,
             worth_asking,
             write_questions,
@@ -61,7 +61,7 @@ def export(
         raise TypomineError(f"{out} exists, and may hold verdicts; choose another --out")
     answered = {verdict.place for file in known for verdict in read_verdicts(file)}
     engine = EngineOptions(model, device, min_confidence=LEAST_CONFIDENCE, cache=False, thorough=thorough)
-    questions: list[Question] = []
+    questions: list[Unjudged] = []
     for source in parse_sources(sources, clones):
         commit = current_commit(source)
         with open_tree(replace(source, commit=commit)) as (tree, full_commit, _):

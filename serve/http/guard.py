@@ -18,7 +18,7 @@ SMALL_BODY_BYTES = 16 * 1024  # always let in, so that stalled uploads cannot lo
 PROBLEMS_SHOWN = 5
 
 
-class Gate:
+class Guard:
     def __init__(self, limits: Limits, api_key: str | None) -> None:
         self._limits = limits
         self._api_key = api_key

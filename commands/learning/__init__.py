@@ -1,0 +1,1 @@
+"""The commands that make and measure a model."""
