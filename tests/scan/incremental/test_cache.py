@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 import typomine
-from typomine.model.decisions.thresholds import GROUPS, Thresholds
+from typomine.model.decisions.thresholds import Thresholds
 from typomine.model.detector import SHIPPED
 from typomine.scan.incremental import cache, reader
 from typomine.scan.incremental.engine import EngineOptions, check_files
@@ -91,8 +91,8 @@ def test_other_options_and_another_model_get_their_own_findings(tree, tmp_path):
     model = shutil.copytree(SHIPPED, tmp_path / "model")
     for options in ({}, {"quick": True}, {"min_confidence": 0.9}):
         assert tree.check(model=model, **options) == tree.check(cache=False, **options)
-    dataclasses.replace(Thresholds.load(model), calibration=dict.fromkeys(GROUPS, (1, -99))).save(model)
-    assert tree.check(model=model) == []
+    dataclasses.replace(Thresholds.load(model), word_floor=99).save(model)
+    assert tree.check(model=model, quick=True) == []
 
 
 def test_changed_code_empties_the_cache(tree, judged, tmp_path, monkeypatch):

@@ -102,7 +102,8 @@ def test_a_long_request_whose_client_has_left_is_not_checked(client, checker, qu
         sent = pool.submit(impatient.post, "/v1/correct", json={"text": LONG}, timeout=1)
         client.wait_for_metric('typomine_queue_depth{lane="long"} 1.0')
         assert isinstance(sent.exception(), httpx.ReadTimeout)
-    client.get("/health")  # by which time the server has seen it go
+    for _ in range(5):  # each takes a turn of the server's loop, in which it can see the connection close
+        client.get("/health")
     checker.release.set()
     assert client.correct("next" + LONG).status_code == 200
     assert [call[0][:4] for call in checker.calls] == ["HOLD", "next"]
