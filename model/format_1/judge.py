@@ -19,6 +19,7 @@ from typomine.spans.corpus import Corpus
 
 GRAPHS = ("screen", "judge")
 POSITIONS_PER_STEP = 200_000  # bounds the memory that a huge text takes
+THOROUGH_MARGIN = 3  # log-odds below the floors; the sites below that take long and add next to nothing
 _MARGIN = WINDOW + 3  # positions beyond which nothing bears on a site
 
 
@@ -66,5 +67,5 @@ class WindowReader:
                 surroundings.add_evidence(proposals)
                 logits = screened(self.runtime, proposals.evidence)
                 floors = np.where(proposals.kind >= Kind.SPACING, spacing_floor, context_floor)
-                rows = shortlist(proposals, logits, -np.inf if depth is Depth.THOROUGH else floors)
+                rows = shortlist(proposals, logits, floors - THOROUGH_MARGIN * (depth is Depth.THOROUGH))
                 yield proposals.take(rows)._replace(position=proposals.position[rows] + stretch.start), logits[rows]
