@@ -17,6 +17,7 @@ from typomine.errors import TypomineError
 from typomine.model.training.feed import Batches, feed
 from typomine.model.training.muon import Muon
 from typomine.model.training.recipe import Stage
+from typomine.repositories.workers import keep_freed_memory
 from typomine.repositories.writing import replacing_file
 
 BAR = "{l_bar}{bar}| {elapsed}{postfix}"
@@ -91,6 +92,7 @@ def _log(checkpoint: Path, progress: _Progress) -> None:
 
 def fit(task: nn.Module, batches: Batches, stage: Stage, accelerator: Accelerator, checkpoint: Path, seed: int) -> None:
     """Minimise the loss that `task` returns, going on from `checkpoint` if it exists."""
+    keep_freed_memory()
     optimizers = _optimizers(task.to(accelerator.device), stage)
     rates = [group["lr"] for optimizer in optimizers for group in optimizer.param_groups]
     progress = _resume(checkpoint, task, optimizers, accelerator.device)

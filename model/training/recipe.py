@@ -75,6 +75,7 @@ class Recipe(_Table):
     seed: Count
     words_per_repository: Size
     phrase_buckets: Size
+    words_per_site: Size  # of prose with noise, for each misspelling in a batch of the judge stage
     word_margin: Amount  # how far a scan raises the screen's floor above that of training, in log-odds
     gate_share: Share  # of the words of sentences, those that a default scan shows the transformer
     min_confidence: Confidences

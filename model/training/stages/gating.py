@@ -17,7 +17,7 @@ from typomine.model.training.data.noise import Noise
 from typomine.model.training.stages.editing import read
 from typomine.spans.corpus import Corpus
 
-NOISE_SHARE, FLATTENING = 0.012, 0.9  # close to life, so that the gate spends itself on the slips that people make
+NOISE_SHARE, FLATTENING = 0.025, 0.85  # close to life, so that the gate spends itself on the slips that people make
 LIKELY, TEMPERATURE = 0.5, 1.3  # the transformer's log-odds at which the target is one half, and how softly it rises
 _OWN = ("pieces", "styles", "rows", "row_styles", "counts")
 

@@ -28,10 +28,9 @@ from typomine.model.training.stages import editing, gating, screening
 from typomine.model.training.stages.spelling import Excess, Sampler, site_loss, spelling_batch, spelling_logits
 from typomine.spans.corpus import Corpus
 
-# For each misspelling in a batch of the judge stage: words of prose with noise, and labelled mistakes of context.
-WORDS_A_SITE, LABELLED_A_SITE = 64, 0.25
+LABELLED_A_SITE = 0.25  # mistakes of context for each misspelling in a batch of the judge stage
 SPELLING_WEIGHTS = {Origin.UNLABELLED: 0.6, Origin.SYNTHETIC: 0.6, Origin.JUDGED_RIGHT: 3, Origin.JUDGED_WRONG: 3}
-CONTEXT_WEIGHTS = {Origin.FIXED: 4.0, Origin.JUDGED_RIGHT: 4.0, Origin.JUDGED_WRONG: 4.0}
+REAL_AGAINST_MADE_UP = 0.4  # the weight of the labelled mistakes of context, in all
 FEWEST_VERDICTS = 500  # fewer cannot show the true rate of misspellings
 
 
@@ -107,14 +106,16 @@ class NewModel:
         stage, noise = fitted_to(stage, examples.sites), self.noise
 
         def batches(random: np.random.Generator) -> Inputs:
-            count, words = round(stage.batch * LABELLED_A_SITE), stage.batch * WORDS_A_SITE
+            count, words = round(stage.batch * LABELLED_A_SITE), stage.batch * self.recipe.words_per_site
             given = labelled.take(random.choice(usable, count)) if len(usable) and count else None
             sentences = editing.editing_batch(self.corpus, self.lexicon, noise, self.buckets, words, random, given)
             return sentences | spelling_batch(sampler, stage.batch, self.buckets, random)
 
         self.network.words.pieces.requires_grad_(False)  # its rows would learn the verdicts on rare words by heart
         verdicts = np.count_nonzero(examples.origin[examples.proposals.opens_site] >= Origin.JUDGED_RIGHT)
-        task = Judging(editing.Editing(self.network, noise, CONTEXT_WEIGHTS), bool(verdicts >= FEWEST_VERDICTS))
+        weight = REAL_AGAINST_MADE_UP * self.recipe.words_per_site * editing.NOISE_SHARE / LABELLED_A_SITE
+        weights = dict.fromkeys((Origin.FIXED, Origin.JUDGED_RIGHT, Origin.JUDGED_WRONG), weight)
+        task = Judging(editing.Editing(self.network, noise, weights), bool(verdicts >= FEWEST_VERDICTS))
         self.schedule.fit("judge", stage, task, batches)
 
     def gate(self, stage: Stage) -> None:
