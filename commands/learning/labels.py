@@ -60,7 +60,9 @@ def export(
     if out.exists():
         raise TypomineError(f"{out} exists, and may hold verdicts; choose another --out")
     answered = {verdict.place for file in known for verdict in read_verdicts(file)}
-    engine = EngineOptions(model, device, min_confidence=LEAST_CONFIDENCE, cache=False, thorough=thorough)
+    engine = EngineOptions(
+        model, device, min_confidence=LEAST_CONFIDENCE, cache=False, thorough=thorough, tells_prose=False
+    )
     questions: list[Unjudged] = []
     for source in parse_sources(sources, clones):
         commit = current_commit(source)
