@@ -10,7 +10,7 @@ from xxhash import xxh3_64_intdigest
 from typomine.errors import TypomineError
 from typomine.model.checker import checked_text
 from typomine.model.findings import Document
-from typomine.repositories.files import read_bytes
+from typomine.repositories.files import TOO_LARGE, read_bytes
 from typomine.repositories.vendored import is_minified, unminified_name
 from typomine.scan.results import Skip
 from typomine.spans.decoding import HEAD, decode
@@ -19,6 +19,7 @@ from typomine.spans.syntax.languages import UNKNOWN, is_checked, language_of
 
 SETTLED_NS = 2 * 10**9  # the coarsest file times: a file written since then could be written again and look the same
 UNTRUSTED = 0
+_DUMPS = (".json", ".jsonl", ".xml", ".yaml", ".yml", ".csv", ".tsv", ".sql")  # past the size limit, nobody wrote them
 _PRINTABLE = bytes(range(32, 127)) + b"\t\n\r"
 
 
@@ -67,6 +68,8 @@ class FileReader(NamedTuple):
         try:
             data = read_bytes(self.root + path)
         except TypomineError as error:
+            if str(error) == TOO_LARGE and path.lower().endswith(_DUMPS):
+                return Content(File(path, 0, file.stamp, skip=Skip.DATA), Document("", path))
             return Content(File(path, problem=str(error)), Document("", path))
         digest = xxh3_64_intdigest(data) >> 1  # it is stored as a signed number
         if decoded := decode(data):
