@@ -13,7 +13,7 @@ from typomine.model.network.characters import pieces_of
 from typomine.model.network.inputs import distinct_styles, gate_inputs, proposed_words
 from typomine.model.network.runtime import Runtime, in_calls
 from typomine.model.tables.lexicon import PRIOR_SCALE, Lexicon
-from typomine.spans.arrays import Floats, Indices, Mask, Spellings, opens_run
+from typomine.spans.arrays import Floats, Indices, Mask, Spellings, opens_run, rolled
 from typomine.spans.corpus import Corpus, excerpts, within_paragraph
 
 # Words read on each side: of a misspelling, of a position that the gate chose, and of a piece of a long paragraph.
@@ -45,7 +45,7 @@ class Rows(NamedTuple):
 
     @classmethod
     def around(cls, corpus: Corpus, positions: Indices, opens_row: Mask, reach: int) -> "Rows":
-        closes_row = np.roll(opens_row, -1)
+        closes_row = rolled(opens_row, -1)
         cut, moves = excerpts(corpus, *within_paragraph(corpus, positions[opens_row], positions[closes_row], reach))
         return cls(cut, positions + moves[np.cumsum(opens_row) - 1])
 

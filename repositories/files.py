@@ -14,6 +14,10 @@ _READ_FLAGS = os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY
 Stamp = tuple[int, int, int, int]
 
 
+class TooLargeError(TypomineError):
+    """A text file past the size limit."""
+
+
 def read_bytes(path: str) -> bytes:
     """A regular file's content, or a TypomineError with a short reason. Never waits on a pipe.
 
@@ -32,7 +36,7 @@ def read_bytes(path: str) -> bytes:
                 return data
             if decode(head := os.read(descriptor, _HEAD)) is None:
                 return head
-            raise TypomineError(TOO_LARGE)
+            raise TooLargeError(TOO_LARGE)
         finally:
             os.close(descriptor)
     except OSError as error:

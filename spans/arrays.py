@@ -4,7 +4,7 @@ An array has one row for each of the things that its name or its function speaks
 alias or a comment gives a shape.
 """
 
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -45,6 +45,11 @@ def ranges(starts: Indices, counts: Counts) -> tuple[Indices, Indices]:
     """For ranges laid end to end: which range each item is from, and the item."""
     owner = np.arange(len(counts)).repeat(counts)
     return owner, np.arange(len(owner)) + (starts - counts.cumsum() + counts)[owner]
+
+
+def rolled[Array: np.ndarray](values: Array, steps: int) -> Array:
+    """`np.roll` by a few steps, without its overhead, which dominates on a lone sentence."""
+    return cast("Array", np.concatenate([values[-steps:], values[:-steps]]))
 
 
 def opens_run(values: Integers) -> Mask:

@@ -8,7 +8,7 @@ from typomine.model.candidates.proposals import Kind
 from typomine.model.tables.index import short
 from typomine.model.tables.lexicon import MOST_CONFUSIONS, MOST_FILLERS, PRIOR_SCALE, Lexicon, is_suspect
 from typomine.model.tables.phrases import pair_keys
-from typomine.spans.arrays import Bytes, Indices, Mask, Spellings, distinct, opens_run
+from typomine.spans.arrays import Bytes, Indices, Mask, Spellings, distinct, opens_run, rolled
 from typomine.spans.corpus import Corpus
 from typomine.spans.kinds import Span
 from typomine.spans.reading import Case, Gap, Style
@@ -45,14 +45,14 @@ class Eligible(NamedTuple):
         plain &= style[Style.CASE] != Case.UPPER.value
         plain &= among(style[Style.HEAD], _MAY_PRECEDE) & among(style[Style.TAIL], _MAY_FOLLOW)
         # A word that stands four times in a row is filler or test data.
-        again = spaced & (words == np.roll(words, 1))
-        fourth = again & np.roll(again, 1) & np.roll(again, 2)
+        again = spaced & (words == rolled(words, 1))
+        fourth = again & rolled(again, 1) & rolled(again, 2)
         for back in range(4) if fourth.any() else ():
-            checked &= ~np.roll(fourth, -back)
+            checked &= ~rolled(fourth, -back)
         plain &= checked
-        follows = checked & spaced & np.roll(checked, 1)
-        doubled = follows & again & np.roll(starts_free, 1) & ends_free
-        return cls(plain, follows & (plain | np.roll(plain, 1)), doubled)
+        follows = checked & spaced & rolled(checked, 1)
+        doubled = follows & again & rolled(starts_free, 1) & ends_free
+        return cls(plain, follows & (plain | rolled(plain, 1)), doubled)
 
     @property
     def anything(self) -> Mask:
@@ -105,13 +105,13 @@ def options_at(lexicon: Lexicon, corpus: Corpus, positions: Indices) -> Options:
     plain, gap, doubled = Eligible.of(corpus)
     written, keys = corpus.words[positions].astype(np.int64), keys_of(corpus.spellings)
     # A doubled word is only that, and a suspect word is judged as a misspelling.
-    plain &= ~(doubled | np.roll(doubled, -1))
+    plain &= ~(doubled | rolled(doubled, -1))
     wanted = np.zeros(len(keys), bool)
     wanted[written[plain[positions]]] = True
     confusions = _table_rows(lexicon, corpus.spellings, wanted & ~is_suspect(lexicon.facts_of(keys)), MOST_CONFUSIONS)
     [fillers] = _table_rows(lexicon, corpus.spellings[:1], np.ones(1, bool), MOST_FILLERS)
 
-    pairs = np.flatnonzero((plain & np.roll(plain & gap, -1))[positions])
+    pairs = np.flatnonzero((plain & rolled(plain & gap, -1))[positions])
     following = corpus.words[positions[pairs] + 1]
     pair, rows = lexicon.confusions.matches(short(pair_keys(keys[written[pairs]], keys[following])))
     joined = np.full(len(positions), -1)

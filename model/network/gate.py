@@ -5,7 +5,7 @@ from torch.nn import functional
 
 from typomine.model.network.config import TypomineConfig
 from typomine.model.network.inputs import GATE_COUNTS
-from typomine.model.network.layers import StyleEmbedding, is_word, summed_rows, with_neighbours
+from typomine.model.network.layers import Convolution, StyleEmbedding, is_word, summed_rows
 
 
 class Gate(nn.Module):
@@ -14,7 +14,7 @@ class Gate(nn.Module):
         size = config.gate_size
         self.pieces, self.style = nn.Embedding(config.gate_buckets, size), StyleEmbedding(size)
         self.counts = nn.Linear(GATE_COUNTS, size)
-        self.layers = nn.ModuleList(nn.Linear(3 * size, size) for _ in range(config.gate_layers))
+        self.layers = nn.ModuleList(Convolution(size) for _ in range(config.gate_layers))
         self.score = nn.Linear(size, 1)
 
     def forward(self, pieces: Tensor, styles: Tensor, rows: Tensor, row_styles: Tensor, counts: Tensor) -> Tensor:
@@ -25,6 +25,6 @@ class Gate(nn.Module):
         states = states + self.counts(counts.float() / 8)
         for layer in self.layers:
             states = states * present  # so that nothing crosses from one paragraph to the next
-            states = states + layer(with_neighbours(states)).relu()
+            states = states + layer(states)
         logits: Tensor = self.score(states)[..., 0]
         return logits

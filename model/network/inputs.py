@@ -10,7 +10,7 @@ from typomine.model.candidates.proposals import Proposals
 from typomine.model.network.characters import GATE_PIECES, pieces_of
 from typomine.model.tables.lexicon import Fact, Lexicon
 from typomine.model.tables.phrases import levels_of, pair_keys, triple_keys
-from typomine.spans.arrays import Bytes, Indices, Mask, Spellings, combine, distinct
+from typomine.spans.arrays import Bytes, Indices, Mask, Spellings, combine, distinct, rolled
 from typomine.spans.corpus import Corpus
 from typomine.spans.reading import Gap, Style
 from typomine.spans.spellings import keys_of
@@ -43,11 +43,11 @@ def phrase_counts(lexicon: Lexicon, corpus: Corpus) -> Bytes:
     keys = distinct_keys.take(corpus.words)
     spaced: Mask = corpus.style[:, Style.GAP_BEFORE] == Gap.SPACE.value
     # As in the table, the empty word stands for punctuation.
-    before, after = np.roll(keys, 1) * spaced, np.roll(keys * spaced, -1)
+    before, after = rolled(keys, 1) * spaced, rolled(keys * spaced, -1)
     counts = np.empty((len(keys), GATE_COUNTS), np.uint8)
     counts[:, 0] = (lexicon.facts_of(distinct_keys)[:, Fact.IN_PROSE] // 3).take(corpus.words)
     counts[:, 1] = levels_of(lexicon.phrases, pair_keys(before, keys))
-    counts[:, 2] = np.roll(counts[:, 1] * spaced, -1)
+    counts[:, 2] = rolled(counts[:, 1] * spaced, -1)
     counts[:, 3] = levels_of(lexicon.phrases, triple_keys(before, keys, after))
     # The rarest phrases count as unseen. In training they would be seen, since the table was counted on that text.
     return counts * (counts > 1)

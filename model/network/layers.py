@@ -36,6 +36,16 @@ def with_neighbours(states: Tensor) -> Tensor:
     return torch.cat([padded[:, :-2], states, padded[:, 2:]], -1)
 
 
+class Convolution(nn.Linear):
+    """A ReLU layer over each of [R, L, size] and its two neighbours."""
+
+    def __init__(self, size: int) -> None:
+        super().__init__(3 * size, size)
+
+    def forward(self, input: Tensor) -> Tensor:
+        return super().forward(with_neighbours(input)).relu()
+
+
 def attend(query: Tensor, key: Tensor, value: Tensor, bias: Tensor) -> Tensor:
     if query.is_cuda:
         # Not cuDNN's kernel, which has known faults on very short rows.

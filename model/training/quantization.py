@@ -1,10 +1,12 @@
 """The network's large matrices in int8. Every scale is fixed at export, so no text affects the rounding of another."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor, nn
+
+from typomine.model.network.layers import Convolution
 
 # Seven bits: with eight, the sums of processors that lack VNNI can overflow.
 LARGEST_WEIGHT = 63
@@ -27,25 +29,60 @@ class _Product(torch.autograd.Function):
         return product.setType(inputs.type().with_sizes([None] * inputs.type().dim()))
 
 
-class Int8Linear(nn.Module):
-    def __init__(self, linear: nn.Linear, low: float, high: float) -> None:
+class _Convolved(torch.autograd.Function):
+    """The same for a convolution, which is over twice as fast as a product with each word's neighbours copied in."""
+
+    @staticmethod
+    def forward(_: Any, inputs: Tensor, *weight_and_scales: Tensor) -> Tensor:
+        return inputs.clone()
+
+    @staticmethod
+    def symbolic(
+        graph: Any, inputs: Any, weight: Any, scales: Any, step: Any, zero: Any, no_zero: Any, bias: Any, *out: Any
+    ) -> Any:
+        rounded = graph.op("QuantizeLinear", inputs, step, zero)
+        operands = rounded, step, zero, weight, scales, no_zero, *out, bias
+        convolved = graph.op("com.microsoft::QLinearConv", *operands, pads_i=[1, 1], channels_last_i=1)
+        return graph.op("DequantizeLinear", convolved, *out).setType(inputs.type())
+
+
+class Range(NamedTuple):
+    """How the values of a tensor map onto a byte."""
+
+    step: Tensor
+    zero: Tensor
+
+    @classmethod
+    def of(cls, sample: Tensor) -> "Range":
+        values = sample.flatten()
+        low, high = (float(values.topk(int(CLIPPED * len(values)) + 1, largest=top)[0][-1]) for top in (False, True))
+        low, step = min(low, 0), max(max(high, 0) - min(low, 0), 1e-6) / 255
+        return cls(torch.tensor(step), torch.tensor(round(-low / step), dtype=torch.uint8))
+
+
+class Int8Layer(nn.Module):
+    def __init__(self, layer: nn.Linear, inputs: Range, outputs: Range) -> None:
         super().__init__()
-        weight, step = linear.weight.detach().T, max(high - low, 1e-6) / 255
+        weight = layer.weight.detach().T
         scales = weight.abs().amax(0).clamp(min=1e-8) / LARGEST_WEIGHT
-        arguments = {
-            "rounded": (weight / scales).round().to(torch.int8).contiguous(),
-            "scales": scales,
-            "step": torch.tensor(step),
-            "zero": torch.tensor(round(-low / step), dtype=torch.uint8),
-            "no_zero": torch.tensor(0, dtype=torch.int8),
-            "offsets": 0 * scales if linear.bias is None else linear.bias.detach(),
-        }
-        for name, tensor in arguments.items():
+        rounded, bias = (
+            (weight / scales).round().to(torch.int8),
+            0 * scales if layer.bias is None else layer.bias.detach(),
+        )
+        self.operator: type[torch.autograd.Function] = _Product
+        of_outputs = {}
+        if isinstance(layer, Convolution):  # whose outputs start at zero, so that rounding them is also the ReLU
+            self.operator, of_outputs = _Convolved, {"output_step": outputs.step, "output_zero": outputs.zero}
+            rounded = rounded.unflatten(0, (3, -1)).permute(2, 1, 0)
+            bias = (bias / scales / inputs.step).round().clamp(-(2**30), 2**30).to(torch.int32)
+        operands = {"rounded": rounded.contiguous(), "scales": scales, **inputs._asdict()}
+        operands |= {"no_zero": torch.tensor(0, dtype=torch.int8), "offsets": bias, **of_outputs}
+        for name, tensor in operands.items():
             self.register_buffer(name, tensor)
 
     def forward(self, inputs: Tensor) -> Tensor:
-        product: Tensor = _Product.apply(inputs, *self._buffers.values())
-        return product
+        outputs: Tensor = self.operator.apply(inputs, *self._buffers.values())
+        return outputs
 
 
 def quantize(parts: list[nn.Module], run_on_sample: Callable[[], object]) -> None:
@@ -54,17 +91,15 @@ def quantize(parts: list[nn.Module], run_on_sample: Callable[[], object]) -> Non
         (owner, name, layer) for part in parts for owner in part.modules() for name, layer in owner.named_children()
     ]
     linears = [(owner, name, layer) for owner, name, layer in layers if isinstance(layer, nn.Linear)]
-    ranges: dict[nn.Module, tuple[float, float]] = {}
+    ranges: dict[nn.Module, tuple[Range, Range]] = {}
 
-    def watch(layer: nn.Module, inputs: tuple[Tensor]) -> None:
-        values = inputs[0].flatten()
-        low, high = (values.topk(int(CLIPPED * len(values)) + 1, largest=top)[0][-1] for top in (False, True))
-        ranges[layer] = min(float(low), 0), max(float(high), 0)
+    def watch(layer: nn.Module, inputs: tuple[Tensor], outputs: Tensor) -> None:
+        ranges[layer] = Range.of(inputs[0]), Range.of(outputs)
 
     for _, _, layer in linears:
-        layer.register_forward_pre_hook(watch)
+        layer.register_forward_hook(watch)
     with torch.no_grad():
         run_on_sample()
     for owner, name, layer in linears:
         if min(layer.weight.shape) > 16:
-            setattr(owner, name, Int8Linear(layer, *ranges[layer]))
+            setattr(owner, name, Int8Layer(layer, *ranges[layer]))

@@ -10,16 +10,15 @@ from xxhash import xxh3_64_intdigest
 from typomine.errors import TypomineError
 from typomine.model.checker import checked_text
 from typomine.model.findings import Document
-from typomine.repositories.files import TOO_LARGE, read_bytes
+from typomine.repositories.files import TooLargeError, read_bytes
 from typomine.repositories.vendored import is_minified, unminified_name
 from typomine.scan.results import Skip
 from typomine.spans.decoding import HEAD, decode
 from typomine.spans.kinds import Span
-from typomine.spans.syntax.languages import UNKNOWN, is_checked, language_of
+from typomine.spans.syntax.languages import DUMP_FORMATS, UNKNOWN, is_checked, language_of
 
 SETTLED_NS = 2 * 10**9  # the coarsest file times: a file written since then could be written again and look the same
 UNTRUSTED = 0
-_DUMPS = (".json", ".jsonl", ".xml", ".yaml", ".yml", ".csv", ".tsv", ".sql")  # past the size limit, nobody wrote them
 _PRINTABLE = bytes(range(32, 127)) + b"\t\n\r"
 
 
@@ -68,7 +67,7 @@ class FileReader(NamedTuple):
         try:
             data = read_bytes(self.root + path)
         except TypomineError as error:
-            if str(error) == TOO_LARGE and path.lower().endswith(_DUMPS):
+            if isinstance(error, TooLargeError) and language_of(path).name in DUMP_FORMATS:
                 return Content(File(path, 0, file.stamp, skip=Skip.DATA), Document("", path))
             return Content(File(path, problem=str(error)), Document("", path))
         digest = xxh3_64_intdigest(data) >> 1  # it is stored as a signed number

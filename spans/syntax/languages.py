@@ -141,6 +141,7 @@ LANGUAGES = (
     DATA,
 )
 BY_NAME = {name: language for language in LANGUAGES for name in language.names.split()}
+DUMP_FORMATS = ("JSON", "XML", "YAML", "Table", "SQL")  # a huge file in one of these was written by a program
 TEMPLATE_SUFFIXES = (".in", ".tmpl", ".tpl", ".j2", ".src", ".dist")
 
 

@@ -10,6 +10,7 @@ from safetensors.torch import load_file
 from typomine.data_pipeline.pairs import Pair, as_parquet, table_of
 from typomine.model.checker import Checker
 from typomine.model.detector import SHIPPED
+from typomine.model.network.torch_runtime import TorchRuntime, load_network
 from typomine.model.tables.lexicon import Fact, Lexicon, is_suspect
 from typomine.model.training.data.confusions import WordPair
 from typomine.model.training.data.labelled import Origin
@@ -69,6 +70,16 @@ def test_a_wrong_valid_word_is_taught_and_its_right_uses_stay_quiet(typomine, ha
     assert found(adapted, "We will recieve more then one answer.") == [("recieve", "receive"), ("then", "than")]
     before, after = (load_file(each / "model.safetensors") for each in (SHIPPED, adapted))
     assert not before["hole.weight"].equal(after["hole.weight"])
+
+
+def test_the_anchor_holds_the_logits_near_the_base(typomine, model, recipe, harvest, logits_by, tmp_path):
+    def drift(anchor):
+        (tmp_path / "held.toml").write_text(f"extends = '{recipe}'\nanchor = {anchor}\nadapt.learning_rate = 3e-3")
+        typomine("train", "--data", harvest, "--recipe", tmp_path / "held.toml", "--out", tmp_path / "held")
+        before, after = (logits_by(TorchRuntime(load_network(each)))["gate"] for each in (model, tmp_path / "held"))
+        return np.abs(after - before).mean()
+
+    assert 0 < drift(30) < drift(0) / 3
 
 
 def test_the_projects_allowed_words_are_learned(typomine, harvest_of, tmp_path):

@@ -50,6 +50,7 @@ def test_onnx_in_int8_agrees_with_torch(model, logits_by):
     exact, rounded = logits_by(TorchRuntime(load_network(model))), logits_by(OnnxRuntime(model, GRAPHS))
     for part, logits in exact.items():
         assert np.abs(rounded[part] - logits).mean() < 0.03 * logits.std(), part
+        assert np.abs(rounded[part] - logits).max() < 0.5 * logits.std(), part
 
 
 def test_it_is_a_transformers_model(model):

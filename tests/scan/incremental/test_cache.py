@@ -91,7 +91,9 @@ def test_other_options_and_another_model_get_their_own_findings(tree, tmp_path):
     model = shutil.copytree(SHIPPED, tmp_path / "model")
     for options in ({}, {"quick": True}, {"min_confidence": 0.9}):
         assert tree.check(model=model, **options) == tree.check(cache=False, **options)
+    before = tree.check(model=model)
     dataclasses.replace(Thresholds.load(model), word_floor=99).save(model)
+    assert before != tree.check(model=model) == tree.check(model=model, cache=False)
     assert tree.check(model=model, quick=True) == []
 
 
