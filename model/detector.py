@@ -107,7 +107,11 @@ class Detector:
         rows = shortlist(proposals, logits, self.thresholds.word_floor)
         proposals, logits, share = proposals.take(rows), logits[rows], self.thresholds.screen_share
         if self.thresholds.transformer:
-            logits = share * logits + (1 - share) * self.reader.misspellings(corpus, proposals)
+            opens = proposals.opens_site
+            is_plain = opens & np.append(opens[1:], [True]) & (logits > self.thresholds.word_ceiling)
+            doubtful = np.flatnonzero(~is_plain)  # the transformer also chooses among a site's proposals
+            second = self.reader.misspellings(corpus, proposals.take(doubtful))
+            logits[doubtful] = share * logits[doubtful] + (1 - share) * second
         return Judged.of(proposals, logits)
 
     def mistakes_in_context(self, layouts: Sequence[Layout], least: Floats, depth: Depth) -> list[Detection]:

@@ -14,7 +14,7 @@ from typomine.model.network.inputs import distinct_styles, gate_inputs, proposed
 from typomine.model.network.runtime import Runtime, in_calls
 from typomine.model.tables.lexicon import PRIOR_SCALE, Lexicon
 from typomine.spans.arrays import Floats, Indices, Mask, Spellings, opens_run, rolled
-from typomine.spans.corpus import Corpus, excerpts, within_paragraph
+from typomine.spans.corpus import Corpus, excerpts, in_running_text, within_paragraph
 
 # Words read on each side: of a misspelling, of a position that the gate chose, and of a piece of a long paragraph.
 MISSPELLING_REACH, GATED_REACH, THOROUGH_REACH = 4, 7, 10
@@ -98,8 +98,14 @@ class TransformerReader:
         eligible = Eligible.of(corpus)
         chosen = eligible.anything
         if depth is not Depth.THOROUGH and chosen.any():
-            chosen &= eligible.doubled | (self.gate(corpus) > self.thresholds.gate_floor)
+            chosen &= eligible.doubled | (self.gate_in_sentences(corpus) > self.thresholds.gate_floor)
         return np.flatnonzero(chosen)
+
+    def gate_in_sentences(self, corpus: Corpus) -> Floats:
+        """The gate's log-odds, without the time that it would spend on tables, lists of names and code in comments."""
+        logits, kept = np.full(len(corpus.words), -np.inf, np.float32), np.flatnonzero(in_running_text(corpus))
+        logits[kept] = self.gate(Corpus(corpus.spellings, corpus.words.take(kept), corpus.style.take(kept, axis=0)))
+        return logits
 
     def gate(self, corpus: Corpus) -> Floats:
         """The gate's log-odds for each position."""

@@ -48,6 +48,16 @@ def is_english_prose(reading: Reading) -> Mask:
     return prose
 
 
+def in_running_text(corpus: Corpus) -> Mask:
+    """The paragraphs in which many words follow a single space, each with the break before it, and the last break."""
+    breaks = np.flatnonzero(corpus.words == 0)
+    sizes = np.diff(breaks, append=len(corpus.words))
+    spaced = np.add.reduceat(corpus.style[:, Style.GAP_BEFORE] == Gap.SPACE.value, breaks, dtype=np.int32)
+    is_running = (spaced >= 2) & (spaced >= 0.4 * (sizes - 1))
+    is_running[-1] = True
+    return is_running.repeat(sizes)
+
+
 def corpus_of(reading: Reading, chosen_paragraphs: Mask | None = None) -> tuple[Corpus, Indices]:
     """The corpus, and which word of the reading each of its places holds (-1 for a break)."""
     kept = np.arange(len(reading))

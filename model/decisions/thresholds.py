@@ -31,6 +31,7 @@ class Thresholds:
     sure_confidence: float  # the least for fixing unread
     screen_share: float  # of a misspelling's log-odds; the two networks err differently on words without context
     thorough_confidence: dict[str, float] = field(default_factory=dict)  # in place of `min_confidence`
+    word_ceiling: float = 1e4  # the screen's log-odds above which it needs no second opinion
     gate_buckets: int = 0
     gate_floor: float = 0.0  # the gate's log-odds above which a default scan reads a position
     transformer: bool = True  # off, the screen alone judges misspellings: this is the ablation

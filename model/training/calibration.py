@@ -10,7 +10,7 @@ from torch.nn import functional
 
 from typomine.model.candidates.in_context import Eligible
 from typomine.model.candidates.proposals import Judged, Kind
-from typomine.model.decisions.thresholds import GROUPS, NEVER_SURE, groups_of
+from typomine.model.decisions.thresholds import GROUPS, NEVER_SURE, Thresholds, groups_of
 from typomine.model.detector import Detector
 from typomine.model.reader import THOROUGH_REACH, TransformerReader
 from typomine.model.training.data.examples import Examples
@@ -25,6 +25,7 @@ LOWEST_ODDS = -3.0  # no site below these is ever reported, so none bears on the
 FEWEST_SITES = 100  # labelled misspellings, and as many mistakes of context
 FEWEST_VERDICTS = 30  # of one group, for them to set its line alone
 USUAL_LINE, USUAL_SPREAD = (0.8, -0.5), (0.3, 1.5)  # the prior on a slope and an intercept
+SURE_OF_A_WORD = 8.5  # the screen's log-odds past which the transformer all but never takes a finding below `sure`
 ALARM_RATES = (5, 10, 20)  # in 10,000 words
 
 
@@ -82,7 +83,7 @@ def fitted_line(odds: Floats, origin: Bytes) -> list[float]:
 
 
 def _gate_floor(reader: TransformerReader, corpus: Corpus, share: float) -> float:
-    logits = np.sort(reader.gate(corpus)[Eligible.of(corpus).anything])[::-1]
+    logits = np.sort(reader.gate_in_sentences(corpus)[Eligible.of(corpus).anything])[::-1]
     passing = round(share * np.count_nonzero(corpus.words))
     return round(float(logits[passing]), 3) if passing < len(logits) else -1e4
 
@@ -105,6 +106,7 @@ def calibrate(folder: Path, held_out: Path, stand_in: Corpus | None, recipe: Rec
         min_confidence=least,
         thorough_confidence=thorough,
         sure_confidence=NEVER_SURE,
+        word_ceiling=Thresholds.word_ceiling,
         screen_share=recipe.screen_share,
     )
     measured: dict[str, Any] = {"calibrated": False}
@@ -127,8 +129,10 @@ def calibrate(folder: Path, held_out: Path, stand_in: Corpus | None, recipe: Rec
         counts = [int(np.count_nonzero(each.origin != Origin.UNLABELLED)) for each in (misspellings, known)]
         measured = {"calibrated": min(counts) >= FEWEST_SITES, "misspellings": counts[0], "in_context": counts[1]}
         if measured["calibrated"]:
-            thresholds = replace(thresholds, calibration=lines, sure_confidence=recipe.sure_confidence)
-            passes = reader.gate(labelled.corpus)[known.position] > thresholds.gate_floor
+            thresholds = replace(
+                thresholds, calibration=lines, sure_confidence=recipe.sure_confidence, word_ceiling=SURE_OF_A_WORD
+            )
+            passes = reader.gate_in_sentences(labelled.corpus)[known.position] > thresholds.gate_floor
             measured |= _found(known, passes, labelled, alarms, int(np.count_nonzero(standing.words)))
     thresholds.save(folder)
     return measured
