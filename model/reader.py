@@ -109,7 +109,7 @@ class TransformerReader:
 
     def gate(self, corpus: Corpus) -> Floats:
         """The gate's log-odds for each position."""
-        whole, size = gate_inputs(self.lexicon, corpus, self.thresholds.gate_buckets), 4 * self.runtime.rows_per_call
+        whole, size = gate_inputs(self.lexicon, corpus, self.thresholds.gate_buckets), 8 * self.runtime.rows_per_call
         if len(corpus.words) <= size:
             return self.runtime.run("gate", **whole).ravel()
         logits = []

@@ -1,5 +1,6 @@
 """The stretches of text that get judged. One that stands in several places is read once."""
 
+import re
 from collections.abc import Hashable, Sequence
 from typing import Any
 
@@ -13,6 +14,7 @@ from typomine.spans.skips import is_skipped
 from typomine.spans.syntax.layout import Layout
 
 NEAR = 130  # characters on each side of a misspelling, which hold the seven words that bear on it
+_TWO_WORDS = re.compile(r"\s(?<=[^\W\d]\s)[^\W\d]")
 
 
 class Passages:
@@ -53,7 +55,8 @@ def sentences_of(layouts: Sequence[Layout]) -> Passages:
     documents: list[int] = []
     starts: list[int] = []
     for document, layout in enumerate(layouts):
-        text, sentences = layout.text, layout.sentences()
+        text = layout.text
+        sentences = layout.sentences() if _TWO_WORDS.search(text) else []  # spares finding a dump's millions of strings
         keys += [(text[start:end], span) for start, end, span in sentences]
         documents += [document] * len(sentences)
         starts += [start for start, _, _ in sentences]

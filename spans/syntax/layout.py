@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_right
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, cached_property
 from typing import NamedTuple
 
 from typomine.spans.kinds import Span
@@ -37,22 +37,25 @@ class Layout:
     def __init__(self, text: str, filename: str | None) -> None:
         self.text = text
         self.suffix = "." + (filename or "").rpartition(".")[2].lower()
-        self.language = language = language_of(filename, text)
-        if language is NOTEBOOK:
-            self._marked = notebook_regions(text)
-        else:
-            scanner, spans = _scanner(language.rules)
-            self._marked = [(match.start(), match.end(), spans[match.lastindex]) for match in scanner.finditer(text)]
-        if language is PYTHON:
-            self._demote_strings_that_are_no_docstrings()
+        self.language = language_of(filename, text)
 
-    def _demote_strings_that_are_no_docstrings(self) -> None:
+    @cached_property
+    def _marked(self) -> list[tuple[int, int, Span]]:
+        if self.language is NOTEBOOK:
+            return notebook_regions(self.text)
+        scanner, spans = _scanner(self.language.rules)
+        marked = [(match.start(), match.end(), spans[match.lastindex]) for match in scanner.finditer(self.text)]
+        if self.language is PYTHON:
+            self._demote_strings_that_are_no_docstrings(marked)
+        return marked
+
+    def _demote_strings_that_are_no_docstrings(self, marked: list[tuple[int, int, Span]]) -> None:
         code_starts, doc = 0, Span.DOC
-        for index, (start, end, span) in enumerate(self._marked):
+        for index, (start, end, span) in enumerate(marked):
             if span is doc:
                 opens_file = code_starts >= 0 and not self.text[code_starts:start].strip("rRuU \n")
                 if not opens_file and not BLOCK_HEAD.search(self.text, max(start - 200, 1), start):
-                    self._marked[index] = (start, end, Span.STRING)
+                    marked[index] = (start, end, Span.STRING)
             if code_starts >= 0:
                 only_comments = span is Span.COMMENT and not self.text[code_starts:start].strip()
                 code_starts = end if only_comments else -1
