@@ -130,7 +130,8 @@ class Detector:
         confidence = self.thresholds.confidence(groups_of(judged.kind, of_misspellings), odds)
         edges = np.append(np.flatnonzero(opens), [len(opens)])
         chosen = np.flatnonzero((confidence.round(3) >= least[judged.kind])[edges[:-1]])
-        first = edges[chosen]
+        if not len(first := edges[chosen]):
+            return
         positions = passages.locate(judged.position[first], judged.width[first])
         for row, stop, index, start, end in np.stack([first, edges[chosen + 1], *positions], 1).tolist():
             rights = [judged.right[each].decode() for each in range(row, stop) if each == row or shares[each] > 0.05]

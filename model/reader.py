@@ -12,9 +12,10 @@ from typomine.model.findings import Depth
 from typomine.model.network.characters import pieces_of
 from typomine.model.network.inputs import distinct_styles, gate_inputs, proposed_words
 from typomine.model.network.runtime import Runtime, in_calls
-from typomine.model.tables.lexicon import PRIOR_SCALE, Lexicon
+from typomine.model.tables.lexicon import PRIOR_SCALE, Lexicon, is_suspect
 from typomine.spans.arrays import Floats, Indices, Mask, Spellings, opens_run, rolled
 from typomine.spans.corpus import Corpus, excerpts, in_running_text, within_paragraph
+from typomine.spans.spellings import keys_of
 
 # Words read on each side: of a misspelling, of a position that the gate chose, and of a piece of a long paragraph.
 MISSPELLING_REACH, GATED_REACH, THOROUGH_REACH = 4, 7, 10
@@ -91,8 +92,8 @@ class TransformerReader:
         return np.concatenate(logits)
 
     def in_context(self, corpus: Corpus, depth: Depth, floor: float) -> Iterator[Judged]:
-        positions = self.selected(corpus, depth)
-        return self.judged(corpus, positions, THOROUGH_REACH if depth is Depth.THOROUGH else GATED_REACH, floor)
+        if len(positions := self.selected(corpus, depth)):
+            yield from self.judged(corpus, positions, THOROUGH_REACH if depth is Depth.THOROUGH else GATED_REACH, floor)
 
     def selected(self, corpus: Corpus, depth: Depth) -> Indices:
         eligible = Eligible.of(corpus)
@@ -102,9 +103,10 @@ class TransformerReader:
         return np.flatnonzero(chosen)
 
     def gate_in_sentences(self, corpus: Corpus) -> Floats:
-        """The gate's log-odds, without the time that it would spend on tables, lists of names and code in comments."""
+        """The gate's log-odds. It passes over tables and lists of names, and words that are judged as misspellings."""
         logits, kept = np.full(len(corpus.words), -np.inf, np.float32), np.flatnonzero(in_running_text(corpus))
         logits[kept] = self.gate(Corpus(corpus.spellings, corpus.words.take(kept), corpus.style.take(kept, axis=0)))
+        logits[is_suspect(self.lexicon.facts_of(keys_of(corpus.spellings))).take(corpus.words)] = -np.inf
         return logits
 
     def gate(self, corpus: Corpus) -> Floats:

@@ -1,18 +1,19 @@
 """Texts as words with exact positions. camelCase and snake_case are split, and a contraction is one word."""
 
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 
 import numpy as np
 
-from typomine.spans.arrays import Bytes, Counts, Indices, Keys, Mask, Spellings, combine, find
+from typomine.spans.arrays import Bytes, Indices, Keys, Mask, Spellings, combine, find
 from typomine.spans.spellings import LONGEST, PREFIX_MASKS, SPELLING, as_spellings, keys_of, lanes_of, spell
 
 FOREIGN = 128  # stands for any letter outside ASCII
 SEPARATOR = b"\n\n\n"
 APOSTROPHE, BACKSLASH, SPACE, NEWLINE = b"'\\ \n"
+_FEW = 1000  # values
 _CONTRACTION_ENDS = np.sort(keys_of(spell(["s", "t", "d", "m", "ll", "re", "ve", "ed", "ing", "nt"])))
 _PUNCTUATION = {"’": "'", "‘": "'", "“": '"', "”": '"', "–": "-", "—": "-", "\xa0": " ", "…": "."}
 
@@ -37,8 +38,8 @@ class Words:
         lengths = self.ends - self.starts
         first_lanes = np.ndarray(len(self.lowered) - LONGEST, np.uint64, self.lowered.data, strides=(1,))[self.starts]
         keys = combine(first_lanes & PREFIX_MASKS[:, 0].take(lengths, mode="clip"), np.zeros(1, np.uint64))
-        long = np.flatnonzero(lengths > first_lanes.itemsize)
-        keys[long] = keys_of(self.take(long).spellings)
+        if len(long := np.flatnonzero(lengths > first_lanes.itemsize)):
+            keys[long] = keys_of(self.take(long).spellings)
         return keys
 
     @property
@@ -89,8 +90,15 @@ def is_lower(characters: Bytes) -> Mask:
     return lower
 
 
-def among(values: Counts, wanted: Iterable[int]) -> Mask:
-    """`np.isin` for a handful of bytes, where comparing with each is much faster than a table."""
+@cache
+def _table_of(wanted: bytes | tuple[int, ...]) -> Mask:
+    return np.isin(np.arange(256), list(wanted))
+
+
+def among(values: Bytes, wanted: bytes | tuple[int, ...]) -> Mask:
+    """`np.isin` for a handful of bytes. On long arrays, comparing with each is much faster than a table."""
+    if values.size < _FEW:
+        return _table_of(wanted).take(values)
     found = np.zeros(values.shape, bool)
     for value in wanted:
         found |= values == int(value)
@@ -104,7 +112,8 @@ def _spellings(lowered: Bytes, starts: Indices, ends: Indices) -> Spellings:
 
 def _blank_escapes(characters: Bytes) -> None:
     """Part the letter of an escape such as \\n, or roff's \\fB, from the word after it."""
-    after = np.flatnonzero(characters == BACKSLASH) + 1
+    if not len(after := np.flatnonzero(characters == BACKSLASH) + 1):
+        return
     fonts = after[(characters[after] == ord("f")) & among(characters[after + 1], b"BIRPC")]
     characters[fonts] = characters[fonts + 1] = ord("*")
     characters[after[among(characters[after], b"nrt")]] = BACKSLASH

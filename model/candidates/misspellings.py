@@ -54,14 +54,13 @@ def _cuts(lexicon: Lexicon, spellings: Spellings) -> tuple[Bytes, Indices, Spell
 
 def _near_words(lexicon: Lexicon, vocabulary: Vocabulary, rows: Indices) -> tuple[Indices, Spellings]:
     written, scopes = vocabulary.spellings[rows], vocabulary.scopes[rows]
-    general_owner, general = lexicon.neighbours.of(written)
-    own_owner, own = vocabulary.own_words.of(written, scopes)
-    own_rights = vocabulary.own_words.spellings[own]
-    uses = vocabulary.counts[:, Count.TIMES]
-    commoner = uses[vocabulary.rows_of(keys_of(own_rights), scopes[own_owner])] > uses[rows[own_owner]]
-    commoner &= (letters_of(own_rights) != FOREIGN).all(1)
-    owner = np.concatenate([general_owner, own_owner[commoner]])
-    right = np.concatenate([lexicon.targets[general], own_rights[commoner]])
+    owner, general = lexicon.neighbours.of(written)
+    right, (own_owner, own) = lexicon.targets[general], vocabulary.own_words.of(written, scopes)
+    if len(own):
+        own_rights, uses = vocabulary.own_words.spellings[own], vocabulary.counts[:, Count.TIMES]
+        commoner = uses[vocabulary.rows_of(keys_of(own_rights), scopes[own_owner])] > uses[rows[own_owner]]
+        commoner &= (letters_of(own_rights) != FOREIGN).all(1)
+        owner, right = np.concatenate([owner, own_owner[commoner]]), np.concatenate([right, own_rights[commoner]])
     slips, lengths = distances(written[owner], right), lengths_of(written)[owner]
     near = (slips > 0) & (slips <= 1 + (lengths >= LONG - 1) + (lengths >= 2 * LONG - 2))
     return owner[near], right[near]

@@ -21,6 +21,7 @@ _QUOTATIONS = [
         r"\[[^\[\]]*+(?!\]\()",  # a label, unlike the text of a link
     )
 ]
+_OPENS_A_QUOTATION = re.compile(r"[`>\"'“‘<{($\[]")  # none of the above can match without one of these
 _LICENCE = re.compile(
     r"permission is (?:hereby )?granted|permission to (?:use|copy)|redistributions? (?:and use|of source|in binary)"
     r"|(?:without|no|any|implied) warrant|warranties|licensed (?:under|to you)|you can redistribute it"
@@ -32,6 +33,8 @@ _LICENCE = re.compile(
 def quotations(paragraph: str) -> Iterator[tuple[int, int]]:
     if _LICENCE.search(" ".join(re.findall(r"[a-z]+", paragraph.lower()))):
         yield 0, len(paragraph)
+    if not _OPENS_A_QUOTATION.search(paragraph):
+        return
     yield from (code.span() for code in INLINE_CODE.finditer(paragraph))
     rest = INLINE_CODE.sub(lambda code: "x" * len(code[0]), paragraph).replace('"""', "   ").replace("'''", "   ")
     for quotation in _QUOTATIONS:
