@@ -123,7 +123,8 @@ class Run:
                     )
                     record["held_out"] = self._calibrated(folder, shards / HELD_OUT, prepared["held_out"], stand_in)
                 write_record(folder / RECORD_FILE, prepared["repositories"] + earlier.get("repositories", []), **record)
-            yield from _about_calibration(record["held_out"])
+            if isinstance(training, NewModel):  # an adapted model only inherits the record of its base
+                yield from _about_calibration(record["held_out"])
         accelerator.end_training()
         if budget.minutes and budget.minutes_used > budget.minutes:
             yield f"This took {budget.minutes_used:.2f} minutes: the limit left too little after preparation"

@@ -59,7 +59,8 @@ def test_a_wrong_valid_word_is_taught_and_its_right_uses_stay_quiet(typomine, ha
     pairs = [Pair(**row, **alike, silent=False) for row in taught]
     (own / "pairs" / "mine.parquet").write_bytes(as_parquet(table_of(pairs)))
     (tmp_path / "brief.toml").write_text("extends = 'adapt'\nadapt.steps = 60\nadapt.batch = 6")
-    typomine("train", "--data", own, "--recipe", tmp_path / "brief.toml", "--out", adapted)
+    result = typomine("train", "--data", own, "--recipe", tmp_path / "brief.toml", "--out", adapted)
+    assert "Held-out" not in result.out
 
     def found(model, text):
         return [(each.word, each.suggestions[0]) for each in Checker(model).check(text)]
