@@ -71,7 +71,7 @@ def _resume(checkpoint: Path, task: nn.Module, optimizers: list[torch.optim.Opti
     if not checkpoint.exists():
         return _Progress()
     try:
-        state = torch.load(checkpoint, device, weights_only=True)
+        state = torch.load(checkpoint, device.type, weights_only=True)  # several processes have "cpu:0", which fails
         task.load_state_dict(state.pop("weights"))
         for optimizer, saved in zip(optimizers, state.pop("optimizers"), strict=True):
             optimizer.load_state_dict(saved)

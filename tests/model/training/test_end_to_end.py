@@ -85,6 +85,8 @@ def test_two_processes_train_one_model(shards, quick, tmp_path, typomine):
     assert run.returncode == 0, run.stderr
     assert "nanobind" not in run.stderr
     assert run.stdout.count(" on 2 × ") == run.stdout.count("The model is in") == 1
+    again = subprocess.run(launch + loopback + train, capture_output=True, text=True, env=environment, timeout=300)
+    assert (again.returncode, again.stdout.startswith("Resuming")) == (0, True), again.stderr
 
     typomine("train", "--data", shards, "--recipe", quick, "--out", tmp_path / "one")
     one, two = (load_network(tmp_path / name).hole.weight for name in ("one", "two"))
