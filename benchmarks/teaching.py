@@ -8,6 +8,8 @@ import argparse
 import json
 import subprocess
 import sys
+from collections import Counter
+from functools import cache
 from pathlib import Path
 
 from typomine.model.evaluation.benchmark import benchmark
@@ -25,6 +27,7 @@ COLUMNS = (
     "findings before",
     "findings after",
     "largest move of a row elsewhere",
+    "all labels elsewhere",
 )
 
 
@@ -32,8 +35,9 @@ def typomine(*arguments: object) -> None:
     subprocess.run([sys.executable, "-P", "-m", "typomine", *map(str, arguments)], check=True, stdout=sys.stderr)
 
 
-def scored(model: Path | None, snapshots: Path, projects: set[str]) -> dict:
-    return benchmark(model, "validation", snapshots, peers=False, only=projects)["checkers"]["typomine"]
+@cache
+def scored(model: Path | None, snapshots: Path, project: str) -> dict:
+    return benchmark(model, "validation", snapshots, peers=False, only=[project])["checkers"]["typomine"]
 
 
 def row(project: str, commits: dict[str, str], work: Path, clones: Path | None) -> list[object]:
@@ -45,21 +49,22 @@ def row(project: str, commits: dict[str, str], work: Path, clones: Path | None) 
     typomine("evaluate", "--data", harvest, "--model", model, "--against", "shipped", "--no-peers", "--out", folder)
     checkers = json.loads((folder / "evaluation.json").read_text())["checkers"]
     after, before = (figures["kinds"]["all"] for figures in checkers.values())
-    own, others = (
-        [scored(each, snapshots, projects) for each in (None, model)]
-        for projects in ({project}, commits.keys() - {project})
-    )
-    moves = {
-        name: (figures["found"] - others[0]["recall"][name]["found"], figures["labels"])
-        for name, figures in others[1]["recall"].items()
-    }
-    name, (move, labels) = max(moves.items(), key=lambda item: abs(item[1][0]))
+    own, gained, labels = [scored(each, snapshots, project) for each in (None, model)], Counter(), Counter()
+    for other in commits.keys() - {project}:
+        old, new = (scored(each, snapshots, other)["recall"] for each in (None, model))
+        for name, figures in new.items():
+            labels[name] += figures["labels"]
+            gained[name] += (
+                round((figures["found"] - old[name]["found"]) * figures["labels"]) if figures["labels"] else 0
+            )
+    name = max(+labels, key=lambda name: abs(gained[name]) / labels[name])
     return [
         project,
         *(after["fixes"], f"{before['found']:.2f}", f"{after['found']:.2f}"),
         *(own[0]["recall"]["all"]["labels"], *(f"{each['recall']['all']['found']:.2f}" for each in own)),
         *(each["findings"] for each in own),
-        f"{move:+.3f} (`{name}`, {round(move * labels):+} of {labels})",
+        f"`{name}`: {gained[name]:+} of {labels[name]}",
+        f"{gained['all']:+} of {labels['all']:,}",
     ]
 
 

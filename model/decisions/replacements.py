@@ -22,7 +22,7 @@ _WORD = re.compile(r"[\w'’]+")
 _PART_OF_A_NAME = re.compile(r"\w")
 # Two detections within so many characters, with at most one word between, are two readings of one mistake.
 SAME_MISTAKE_REACH = 25
-ON_ITS_OWN = 0.95  # unless both are misspellings or this sure, which readings that compete never are
+ON_ITS_OWN = 0.9  # unless both are misspellings or this sure, which readings that compete never are
 
 
 def _replacement(text: str, detection: Detection, span: Span) -> tuple[int, int, list[str]] | None:
