@@ -58,7 +58,7 @@ def test_a_wrong_valid_word_is_taught_and_its_right_uses_stay_quiet(typomine, ha
     alike = {"kind": "realword", "span": "doc", "after": "", "repository": "mine", "commit": "0", "path": "notes.md"}
     pairs = [Pair(**row, **alike, silent=False) for row in taught]
     (own / "pairs" / "mine.parquet").write_bytes(as_parquet(table_of(pairs)))
-    (tmp_path / "brief.toml").write_text("extends = 'adapt'\nadapt.steps = 60\nadapt.batch = 6")
+    (tmp_path / "brief.toml").write_text("extends = 'adapt'\nadapt.steps = 150\nadapt.batch = 6")
     result = typomine("train", "--data", own, "--recipe", tmp_path / "brief.toml", "--out", adapted)
     assert "Held-out" not in result.out
 
