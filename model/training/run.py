@@ -88,7 +88,8 @@ class Run:
         recipe = self.recipe.model_dump(exclude={"base"})
         inputs = code_in("model/network", "model/training") + files_in([self.start] if self.start else [])
         key = fingerprint([prepared["key"], recipe, budget.minutes, accelerator.num_processes], inputs)
-        schedule = replace(self.schedule, folder=self.work / f"run-{key}")
+        earlier = self._earlier_record()
+        schedule = replace(self.schedule, folder=self.work / f"run-{key}", earlier_runs=len(earlier.get("runs", [])))
         yield (
             f"{'Resuming' if any(schedule.folder.glob('*.pt')) else 'Training with'} the recipe {self.recipe_name}"
             f" on {accelerator.num_processes} × {accelerator.device.type}"
@@ -110,7 +111,6 @@ class Run:
                 stages[stage], losses = last, f"loss {first['loss']:.3f} to {last['loss']:.3f}"
                 yield f"{stage}: {last['step']:,} steps in {last['seconds']:.0f} s, {losses}"
         if accelerator.is_main_process:
-            earlier = self._earlier_record()
             run = {"recipe": recipe, "shards": prepared["key"], "device": device_name(), "stages": stages}
             record: dict[str, Any] = {"runs": [*earlier.get("runs", []), run], "held_out": earlier.get("held_out")}
             record |= {NEWEST_HELD_OUT: prepared["newest"]} if prepared.get("newest") else {}

@@ -19,10 +19,11 @@ class Schedule:
     budget: TimeBudget
     folder: Path
     accelerator: Accelerator
+    earlier_runs: int = 0  # of these weights. It shifts the seed, or each run would repeat the batches of the last
 
     def fit(self, name: str, stage: Stage, task: nn.Module, batches: Batches) -> None:
         stage = replace(stage, minutes=self._minutes(name))
-        fit(task, batches, stage, self.accelerator, self.folder / f"{name}.pt", self.recipe.seed)
+        fit(task, batches, stage, self.accelerator, self.folder / f"{name}.pt", self.recipe.seed + self.earlier_runs)
 
     def _minutes(self, name: str) -> float:
         """A stage keeps the time that it was first given, so that a resumed run follows the same plan."""
