@@ -17,13 +17,15 @@ from typomine.model.network.runtime import GRAPHS, Runtime, runtime_for, screene
 from typomine.model.reader import Reader, TransformerReader
 from typomine.model.tables.lexicon import Lexicon
 from typomine.model.tables.vocabulary import Vocabulary, scoped
-from typomine.spans.arrays import Floats, Indices, Keys, find
+from typomine.spans.arrays import Floats, Indices, Keys, Mask, find
 from typomine.spans.corpus import Corpus
 from typomine.spans.passages import Passages, around_words, sentences_of
 from typomine.spans.syntax.layout import Layout
 
 SHIPPED = Path(__file__).with_name("shipped")
 WORDS_PER_CALL = 4000  # bounds the memory that a huge file takes
+# So many flagged words within so many characters are a list of names or of misspellings, rather than sentences.
+CROWD, CROWD_CHARACTERS = 32, 1600
 
 
 class FlaggedWords(NamedTuple):
@@ -52,6 +54,13 @@ def _parts_of(thresholds: Thresholds) -> tuple[Sequence[str], Callable[[Runtime,
     from typomine.model.format_1 import judge
 
     return judge.GRAPHS, judge.WindowReader
+
+
+def _is_crowded(occurrences: Indices) -> Mask:
+    """The screen alone judges the words of a crowd, which bounds the transformer's work on any text."""
+    document, start, others = occurrences[:, 0], occurrences[:, 1], CROWD - 1
+    opens = (document[others:] == document[:-others]) & (start[others:] - start[:-others] < CROWD_CHARACTERS)
+    return np.convolve(opens, np.ones(CROWD, bool)) if opens.any() else np.zeros(len(start), bool)
 
 
 class Detector:
@@ -88,8 +97,14 @@ class Detector:
     ) -> list[Detection]:
         """Judge flagged words in context. Each row of `occurrences` is a layout, start, end and row of `flagged`."""
         detections: list[Detection] = []
-        for first in range(0, len(occurrences), WORDS_PER_CALL):
-            passages, offsets, rows = around_words(layouts, occurrences[first : first + WORDS_PER_CALL])
+        is_crowded = _is_crowded(occurrences)
+        calls = [
+            (alike[first : first + WORDS_PER_CALL], screen_only)
+            for alike, screen_only in ((occurrences[~is_crowded], False), (occurrences[is_crowded], True))
+            for first in range(0, len(alike), WORDS_PER_CALL)
+        ]
+        for some, screen_only in calls:
+            passages, offsets, rows = around_words(layouts, some)
             if len(rows):
                 reading = passages.reading
                 at = find(reading.words.starts, reading.words.text_starts + offsets)
@@ -98,15 +113,16 @@ class Detector:
                 at = at[at >= 0]
                 proposals = at_positions(flagged.proposals, rows, at + reading.paragraph[at])
                 Surroundings(self.lexicon, passages.corpus).add_evidence(proposals)
-                detections += self._detections(passages, self.judge_spellings(passages.corpus, proposals), True, least)
+                judged = self.judge_spellings(passages.corpus, proposals, screen_only)
+                detections += self._detections(passages, judged, True, least)
         return detections
 
-    def judge_spellings(self, corpus: Corpus, proposals: Proposals) -> Judged:
+    def judge_spellings(self, corpus: Corpus, proposals: Proposals, screen_only: bool = False) -> Judged:
         """Those proposals that pass the screen, now that their evidence includes the context."""
         logits = screened(self.runtime, proposals.evidence)
         rows = shortlist(proposals, logits, self.thresholds.word_floor)
         proposals, logits, share = proposals.take(rows), logits[rows], self.thresholds.screen_share
-        if self.thresholds.transformer:
+        if self.thresholds.transformer and not screen_only:
             opens = proposals.opens_site
             is_plain = opens & np.append(opens[1:], [True]) & (logits > self.thresholds.word_ceiling)
             doubtful = np.flatnonzero(~is_plain)  # the transformer also chooses among a site's proposals

@@ -2,19 +2,25 @@
 
 import re
 from collections.abc import Hashable, Sequence
+from itertools import compress
 from typing import Any
 
 import numpy as np
 
-from typomine.spans.arrays import Indices, find
+from typomine.spans.arrays import Floats, Indices, find
 from typomine.spans.corpus import corpus_of
 from typomine.spans.kinds import Span
 from typomine.spans.reading import read
 from typomine.spans.skips import is_skipped
 from typomine.spans.syntax.layout import Layout
+from typomine.spans.words import split_words
 
 NEAR = 130  # characters on each side of a misspelling, which hold the seven words that bear on it
+# English takes about 6 characters a word. A text with far more words for its length is a dump of letters or symbols.
+FEWEST_CHARACTERS_A_WORD, SPARE_WORDS = 4.5, 200
 _TWO_WORDS = re.compile(r"\s(?<=[^\W\d]\s)[^\W\d]")
+
+type _Regions = Sequence[tuple[int, int, Span]]
 
 
 class Passages:
@@ -26,13 +32,17 @@ class Passages:
         self.reading = read([key[0] for key in numbers], [key[1] for key in numbers])
         self.corpus, self._origins = corpus_of(self.reading)
         self._documents, self._starts = documents, starts
-        self._by_passage = np.argsort(passage)
+        self._passage, self._by_passage = passage, np.argsort(passage)
         self._edges = np.cumulative_sum(np.bincount(passage), include_initial=True)
 
     def homes(self, passage: int) -> list[tuple[int, int]]:
         """Each document and offset at which a passage stands."""
         rows = self._by_passage[self._edges[passage] : self._edges[passage + 1]].tolist()
         return [(self._documents[row], self._starts[row]) for row in rows]
+
+    def words_by_document(self, documents: int) -> Floats:
+        words = np.bincount(self.reading.words.texts, minlength=len(self.keys))
+        return np.bincount(self._documents, words[self._passage], documents)
 
     def position_of(self, offset: int) -> int:
         """Where the corpus has the word that starts at an offset of the first document, or -1."""
@@ -51,15 +61,33 @@ class Passages:
 
 
 def sentences_of(layouts: Sequence[Layout]) -> Passages:
+    """Without a dump's densest paragraphs, so that no text takes much longer to judge than prose of its size."""
+    # The search spares finding the millions of strings in a file of data.
+    regions: list[_Regions] = [layout.sentences() if _TWO_WORDS.search(layout.text) else [] for layout in layouts]
+    passages = _passages(layouts, regions)
+    most = [SPARE_WORDS + len(layout.text) / FEWEST_CHARACTERS_A_WORD for layout in layouts]
+    dumps = np.flatnonzero(passages.words_by_document(len(layouts)) > most).tolist()
+    for document in dumps:
+        regions[document] = _sparse_paragraphs(layouts[document])
+    return _passages(layouts, regions) if dumps else passages
+
+
+def _sparse_paragraphs(layout: Layout) -> _Regions:
+    paragraphs = list(layout.paragraphs())
+    texts = [layout.text[start:end] for start, end, _ in paragraphs]
+    words = np.bincount(split_words(texts).texts, minlength=len(texts))
+    return list(compress(paragraphs, words * FEWEST_CHARACTERS_A_WORD <= list(map(len, texts))))
+
+
+def _passages(layouts: Sequence[Layout], regions: Sequence[_Regions]) -> Passages:
     keys: list[tuple[str, int]] = []
     documents: list[int] = []
     starts: list[int] = []
-    for document, layout in enumerate(layouts):
+    for document, (layout, own) in enumerate(zip(layouts, regions, strict=True)):
         text = layout.text
-        sentences = layout.sentences() if _TWO_WORDS.search(text) else []  # spares finding a dump's millions of strings
-        keys += [(text[start:end], span) for start, end, span in sentences]
-        documents += [document] * len(sentences)
-        starts += [start for start, _, _ in sentences]
+        keys += [(text[start:end], span) for start, end, span in own]
+        documents += [document] * len(own)
+        starts += [start for start, _, _ in own]
     return Passages(keys, documents, starts)
 
 

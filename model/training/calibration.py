@@ -83,7 +83,8 @@ def fitted_line(odds: Floats, origin: Bytes) -> list[float]:
 
 
 def _gate_floor(reader: TransformerReader, corpus: Corpus, share: float) -> float:
-    logits = np.sort(reader.gate_in_sentences(corpus)[Eligible.of(corpus).anything])[::-1]
+    logits = reader.gate_in_sentences(corpus)[Eligible.of(corpus).anything]
+    logits = np.sort(logits[np.isfinite(logits)])[::-1]
     passing = round(share * np.count_nonzero(corpus.words))
     return round(float(logits[passing]), 3) if passing < len(logits) else -1e4
 

@@ -61,27 +61,35 @@ class Range(NamedTuple):
 
 
 class Int8Layer(nn.Module):
-    def __init__(self, layer: nn.Linear, inputs: Range, outputs: Range) -> None:
+    def __init__(self, layer: nn.Linear, sample: Tensor) -> None:
         super().__init__()
         weight = layer.weight.detach().T
-        scales = weight.abs().amax(0).clamp(min=1e-8) / LARGEST_WEIGHT
-        rounded, bias = (
-            (weight / scales).round().to(torch.int8),
-            0 * scales if layer.bias is None else layer.bias.detach(),
-        )
-        self.operator: type[torch.autograd.Function] = _Product
-        of_outputs = {}
-        if isinstance(layer, Convolution):  # whose outputs start at zero, so that rounding them is also the ReLU
-            self.operator, of_outputs = _Convolved, {"output_step": outputs.step, "output_zero": outputs.zero}
-            rounded = rounded.unflatten(0, (3, -1)).permute(2, 1, 0)
-            bias = (bias / scales / inputs.step).round().clamp(-(2**30), 2**30).to(torch.int32)
-        operands = {"rounded": rounded.contiguous(), "scales": scales, **inputs._asdict()}
-        operands |= {"no_zero": torch.tensor(0, dtype=torch.int8), "offsets": bias, **of_outputs}
-        for name, tensor in operands.items():
-            self.register_buffer(name, tensor)
+        self.scales = nn.Buffer(weight.abs().amax(0).clamp(min=1e-8) / LARGEST_WEIGHT)
+        self.rounded: Tensor = nn.Buffer((weight / self.scales).round().to(torch.int8).contiguous())
+        self.step, self.zero = map(nn.Buffer, Range.of(sample))
+        self.no_zero = nn.Buffer(torch.tensor(0, dtype=torch.int8))
+        self.offsets: Tensor = nn.Buffer(0 * self.scales if layer.bias is None else layer.bias.detach())
+
+    @property
+    def operands(self) -> tuple[Tensor, ...]:
+        return self.rounded, self.scales, self.step, self.zero, self.no_zero, self.offsets
 
     def forward(self, inputs: Tensor) -> Tensor:
-        outputs: Tensor = self.operator.apply(inputs, *self._buffers.values())
+        outputs: Tensor = _Product.apply(inputs, *self.operands)
+        return outputs
+
+
+class Int8Convolution(Int8Layer):
+    """Its outputs start at zero, so rounding them is also the ReLU."""
+
+    def __init__(self, layer: nn.Linear, sample: Tensor, outputs: Tensor) -> None:
+        super().__init__(layer, sample)
+        self.rounded = self.rounded.unflatten(0, (3, -1)).permute(2, 1, 0).contiguous()
+        self.offsets = (self.offsets / self.scales / self.step).round().clamp(-(2**30), 2**30).to(torch.int32)
+        self.output_step, self.output_zero = map(nn.Buffer, Range.of(outputs))
+
+    def forward(self, inputs: Tensor) -> Tensor:
+        outputs: Tensor = _Convolved.apply(inputs, *self.operands, self.output_step, self.output_zero)
         return outputs
 
 
@@ -91,15 +99,16 @@ def quantize(parts: list[nn.Module], run_on_sample: Callable[[], object]) -> Non
         (owner, name, layer) for part in parts for owner in part.modules() for name, layer in owner.named_children()
     ]
     linears = [(owner, name, layer) for owner, name, layer in layers if isinstance(layer, nn.Linear)]
-    ranges: dict[nn.Module, tuple[Range, Range]] = {}
+    large = [(owner, name, layer) for owner, name, layer in linears if min(layer.weight.shape) > 16]
+    in_int8: dict[nn.Module, Int8Layer] = {}
 
-    def watch(layer: nn.Module, inputs: tuple[Tensor], outputs: Tensor) -> None:
-        ranges[layer] = Range.of(inputs[0]), Range.of(outputs)
+    def watch(layer: nn.Linear, inputs: tuple[Tensor], outputs: Tensor) -> None:
+        is_convolution = isinstance(layer, Convolution)
+        in_int8[layer] = Int8Convolution(layer, *inputs, outputs) if is_convolution else Int8Layer(layer, *inputs)
 
-    for _, _, layer in linears:
+    for _, _, layer in large:
         layer.register_forward_hook(watch)
     with torch.no_grad():
         run_on_sample()
-    for owner, name, layer in linears:
-        if min(layer.weight.shape) > 16:
-            setattr(owner, name, Int8Layer(layer, *ranges[layer]))
+    for owner, name, layer in large:
+        setattr(owner, name, in_int8[layer])

@@ -1,5 +1,7 @@
 """Where a default scan saves the networks' time, and what that must not cost."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -52,6 +54,33 @@ def test_a_plain_misspelling_is_sure_without_the_transformer(monkeypatch):
 def test_a_dump_without_two_words_in_a_row_has_no_sentences():
     assert words_at(corpus_of('{"c": "a, b, c, d, e, f"}', "grid.json"), slice(None)) == []
     assert words_at(corpus_of('{"c": "a b, c, d, e, f"}', "grid.json"), slice(None)) == list("abcdef")
+
+
+def test_prose_beside_a_dump_of_short_words_is_still_read(checker):
+    dump = " ".join(np.random.default_rng(0).choice(["a", "an", "of", "to", "is", "it"], 3000))
+    text = f"The buffer holds more then one message.\n\n{dump}\n"
+    assert " ".join(words_at(corpus_of(text), slice(None))) == "the buffer holds more then one message"
+    assert [each.word for each in checker.check(text, thorough=True)] == ["then"]
+
+
+def test_plain_english_with_short_words_is_no_dump():
+    text = "If you do not set it, the cat will sit on the mat all day, and then go to bed.\n\nIt is so.\n\n" * 50
+    assert len(words_at(corpus_of(text), slice(None))) == len(text.split())
+
+
+def test_the_screen_alone_judges_a_crowd_of_misspellings(monkeypatch):
+    checker, asked = Checker(), []
+    checker.detector.thresholds = replace(checker.detector.thresholds, word_ceiling=1e4)
+    second_opinion = checker.detector.reader.misspellings
+    monkeypatch.setattr(
+        checker.detector.reader,
+        "misspellings",
+        lambda corpus, proposals: asked.extend(proposals.right.tolist()) or second_opinion(corpus, proposals),
+    )
+    crowd, apart = "Set the lenght.\n\n" * 40, "It is long enough.\n\n" * 100 + "It goes wiht the rest.\n"
+    found = checker.check(crowd + apart, quick=True)
+    assert [each.suggestions[0] for each in found] == ["length"] * 40 + ["with"]
+    assert (b"length" in asked, b"with" in asked) == (False, True)
 
 
 @pytest.mark.parametrize("size", [0, 1, 2, 40, 5000])

@@ -1,8 +1,11 @@
 import re
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from typomine.spans.prose.edits import Replacement, harmless
+from typomine.spans.prose.quotations import _OPENS_A_QUOTATION, _QUOTATIONS, INLINE_CODE
 from typomine.spans.syntax.layout import Layout
 
 
@@ -69,3 +72,9 @@ def test_signed_text_stays():
     assert verdicts("a.txt", signed) == [False]
     assert verdicts("a.md", f"One wrod here.\n\n{signed}\nThe end.\n") == [True, False]
     assert verdicts("a.ps1", "# One wrod here.\n\n# SIG # End signature block\n") == [False]
+
+
+@given(st.text("ab B$'\"`>“”‘’<{}()[]\n", max_size=12))
+def test_a_quotation_always_has_an_opening_mark(text):
+    if any(pattern.search(text) for pattern in [INLINE_CODE, *_QUOTATIONS]):
+        assert _OPENS_A_QUOTATION.search(text)
