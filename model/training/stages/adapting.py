@@ -19,6 +19,7 @@ from typomine.model.network.inputs import Inputs
 from typomine.model.network.torch_runtime import load_network
 from typomine.model.network.transformer import TypomineModel
 from typomine.model.tables.lexicon import Lexicon
+from typomine.model.tables.phrases import pair_keys
 from typomine.model.training.data import rows
 from typomine.model.training.data.confusions import WordPair
 from typomine.model.training.data.labelled import Labelled, Origin, joined, located
@@ -33,6 +34,7 @@ from typomine.model.training.stages import editing, gating
 from typomine.spans.arrays import Keys, find
 from typomine.spans.corpus import corpus_of, join, paragraph_keys
 from typomine.spans.reading import read
+from typomine.spans.spellings import keys_of
 
 WORDS_A_SITE = 48  # of the user's prose, for each labelled site in a batch
 TAUGHT_CONFIDENCE = 0.9  # that a taught fix is to reach
@@ -74,7 +76,7 @@ class Teaching(nn.Module):
         is_mistake, is_fix = targets >= 0, (targets >= 0) & (batch["origins"] == Origin.FIXED)
         odds = found.odds.gather(1, targets.clamp(min=0) + FILLERS * torch.arange(2, device=targets.device))
         gate, original_gate = gating.gate_logits(network, batch), gating.gate_logits(self.base, batch)
-        must_pass = (is_fix | is_mistake & (odds > self.goal)).any(1)
+        must_pass = (is_fix | is_mistake & batch["is_own_slip"][:, None] & (odds > self.goal)).any(1)
         taught = _mean(functional.softplus(self.goal - odds), is_fix)
         taught = taught + _mean(functional.softplus(2 * (self.gate_goal - gate)), must_pass)
 
@@ -82,12 +84,21 @@ class Teaching(nn.Module):
         near = (torch.maximum(found.odds, original.odds) > self.goal - 10) & (found.priors < IMPOSSIBLE)
         drift = functional.smooth_l1_loss(found.odds, original.odds, reduction="none")
         drift = _mean(drift, near & ~is_fix.any(1, keepdim=True))
-        drift = drift + _mean(functional.smooth_l1_loss(gate, original_gate, reduction="none"), ~must_pass)
+        near_the_floor = torch.maximum(gate, original_gate) > self.gate_goal - 4
+        drift = drift + _mean(
+            functional.smooth_l1_loss(gate, original_gate, reduction="none"), near_the_floor & ~must_pass
+        )
         return self.edits.loss(found, batch) + taught + self.anchor * drift
 
 
 def _mean(values: Tensor, chosen: Tensor) -> Tensor:
     return (values * chosen).sum() / chosen.sum().clamp(min=1)
+
+
+def _slips(labelled: Labelled) -> Keys:
+    """A key for what was written at each site and what was meant."""
+    corpus, (position, width, right) = labelled.corpus, labelled.sites
+    return pair_keys(keys_of(corpus.spellings)[corpus.words[position] * (width > 0)], keys_of(right))
 
 
 class Adapting:
@@ -104,12 +115,16 @@ class Adapting:
         if not config.bidirectional or not len(usable := rows.teachable(labelled, self.lexicon)):
             return
         noise, self.is_tuned = Noise(self.lexicon, self.corpus, editing.NOISE_SHARE, editing.FLATTENING), True
+        own_slips = _slips(labelled)[labelled.origin == Origin.FIXED]
 
         def batches(random: np.random.Generator) -> Inputs:
             given = labelled.take(random.choice(usable, min(stage.batch, len(usable)), replace=False))
             sentences = rows.drawn(self.corpus, noise, stage.batch * WORDS_A_SITE, given, random)
             for_gate = gating.for_the_gate(self.lexicon, sentences.labelled.corpus, config)
-            return editing.editing_inputs(sentences, self.lexicon, config.buckets, random) | for_gate
+            is_own_slip = np.zeros(len(sentences.labelled.corpus.words), bool)
+            is_own_slip[sentences.labelled.sites.position] = np.isin(_slips(sentences.labelled), own_slips)
+            inputs = editing.editing_inputs(sentences, self.lexicon, config.buckets, random)
+            return inputs | for_gate | {"is_own_slip": is_own_slip}
 
         edits = editing.Editing(self.network, noise, {Origin.JUDGED_RIGHT: 8.0, Origin.JUDGED_WRONG: 8.0})
         self.schedule.fit(
