@@ -6,7 +6,7 @@ from safetensors.torch import load_file
 
 from typomine.data_pipeline.dataset import sources_of
 from typomine.data_pipeline.verdicts import Verdict, import_verdicts
-from typomine.model.training import loop, preparing
+from typomine.model.training import loop, preparing, schedule
 from typomine.model.training.budget import TimeBudget, fitted_to
 from typomine.model.training.data.selection import readable_repositories, select
 from typomine.model.training.feed import feed
@@ -174,3 +174,12 @@ def test_training_goes_on_from_a_models_weights(typomine, shards, model, tmp_pat
     assert {name.partition(".")[0] for name in before if not before[name].equal(after[name])} == {"gate"}
     runs = json.loads((tmp_path / "more" / "training.json").read_text())["runs"]
     assert [run["stages"]["gate"]["step"] for run in runs] == [60, 3]
+
+
+def test_going_on_from_a_model_draws_other_batches_than_it_has_seen(typomine, shards, model, tmp_path, monkeypatch):
+    seeds = []
+    monkeypatch.setattr(schedule, "fit", lambda *arguments: seeds.append(arguments[-1]))
+    (tmp_path / "gate.toml").write_text('extends = "tiny"\ncloze.steps = 0\njudge.steps = 0')
+    for name, start in {"new": [], "more": ["--from", model]}.items():
+        typomine("train", "--data", shards, "--recipe", tmp_path / "gate.toml", *start, "--out", tmp_path / name)
+    assert seeds == [0, 1]
