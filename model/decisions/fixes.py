@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from typomine.model.findings import Finding, apply
 
-ROUNDS = 3  # one mistake can hide another beside it, but seldom a third
+ROUNDS = 8  # a fix can uncover a mistake beside it, or make a word rarer and so surer; but two might undo each other
 
 
 @dataclass
