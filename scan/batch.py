@@ -104,7 +104,7 @@ class BatchJob(SourceJob):
                 report = scan_paths([str(top)], replace(self._scan, top=top, all_tracked=not is_read_in_place(source)))
             except TypomineError as error:
                 raise TypomineError(str(error).replace(prefix, "")) from None
-            fixable, patch = _safe_fixes(report, top)
+            patch = _patch(report, top) if self._patches else b""  # it takes several times as long as the scan
         unreadable = len({problem.path for problem in report.problems})
         lacking = _note_lacking(report, checkout, top)
         report = _from_root(report, prefix, source.name)
@@ -115,11 +115,11 @@ class BatchJob(SourceJob):
             source.label,
             checkout.commit,
             result,
-            patch_file[0] if patch_file and patch else None,
+            patch_file[0] if patch else None,
             files=len(report.checked),
             findings=len(report.excerpts),
             kinds=dict(Counter(excerpt.finding.kind for excerpt in report.excerpts)),
-            fixable=fixable,
+            fixable=sum(excerpt.finding.fixable for excerpt in report.excerpts),
             unreadable=unreadable,
             lacking=lacking,
             passed_over=dict(Counter(str(reason) for _, reason in report.skipped).most_common()),
@@ -129,15 +129,13 @@ class BatchJob(SourceJob):
         return Product(checkout.commit or "", files, {"outcome": asdict(outcome)}, final)
 
 
-def _safe_fixes(report: Report, top: Path) -> tuple[int, bytes]:
-    """How many findings `--fix` would apply, and those as a patch. Git cannot patch UTF-16, which is left out."""
-    fixable = 0
+def _patch(report: Report, top: Path) -> bytes:
+    """What `--fix` would change. Git cannot patch UTF-16, which is left out."""
     lines: list[bytes] = []
     for correction in corrections(report):
-        fixable += len(correction.applied)
         if b"\0" not in correction.before:
             lines += render_diff(Path(correction.left.absolute).relative_to(top).as_posix(), correction)
-    return fixable, b"".join(lines)
+    return b"".join(lines)
 
 
 def _note_lacking(report: Report, checkout: Checkout, top: Path) -> int:
