@@ -87,7 +87,6 @@ class Scanner:
                     problem = str(error)
                 else:
                     report.files += _kept(target, text, findings, changes, stamps.get(path), contents.get(path))
-                    texts[path] = text
             if problem or (skip and target.path == STDIN):
                 report.problems.append(Problem(target.path, f"not checked: {problem or Skip.BINARY.explanation}"))
             elif skip:

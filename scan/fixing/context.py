@@ -56,14 +56,18 @@ class FixContext:
         return sorted(paths)
 
     def protect(self, report: Report, texts: Mapping[str, str]) -> None:
-        """Mark the findings as not prose that the project depends on: by their file's role, or through a link."""
+        """Mark the findings as not prose that the project depends on: by their file's role, or through a link.
+
+        `texts` stand in for some files. The others are read again, since a large tree's would not fit in memory.
+        """
         headings: dict[str, dict[int, Heading]] = defaultdict(dict)
         for index, file in enumerate(report.files):
-            prose = [finding for finding in file.findings if finding.prose]
-            if prose and self._is_kept(file.absolute):
+            if not (prose := [finding for finding in file.findings if finding.prose]):
+                continue
+            text = texts.get(file.absolute) or dict(readable([file.absolute])).get(file.absolute)
+            if text is None or self._is_kept(file.absolute):
                 report.files[index] = _without_prose(file, {finding.offset for finding in prose})
                 continue
-            text = texts[file.absolute]
             language = language_of(file.absolute, text)
             for finding in prose:
                 if heading := heading_at(text, finding.offset, language):
