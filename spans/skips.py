@@ -33,6 +33,7 @@ BEFORE = {
     "colour code of a terminal": r"(?:\\(?:0?33|x1[bB]|u001[bB]|e)|\x1b)\[[\d;]*",
     "handle": r"(?:^|[\s(\[])@|(?:TODO|FIXME|XXX|NOTE)\(|:(?:gh)?user:`",
     "end of a word split by a tag": r"[a-zA-Z]</(?:span|u|b|em|strong)>",
+    "end of a word split by emphasis": r"\*[a-zA-Z]+\*\*?",
     "end of a word broken across lines": r"[a-z]-\n[\s*/#]*",
     "alternative in a regular expression": r"\(\?:(?:\w*\|)*",
 }
@@ -44,6 +45,7 @@ AFTER = {
     "start of a word with an accelerator or entity": rf"&(?!{_NO_LETTER})[a-z]",
     "accent command": r"\{?\\[\"'`^~][a-z{]",
     "start of a word split by a tag": r"<(?:span|u|b|em|strong)\b[^<>]*>[a-z]",
+    "start of a word split by emphasis": r"\*\*[a-z]|\*[a-z]+\*",
     "start of a word that a commit's subject cut": r"…\s+…",
     "start of a word broken across lines": r"-\n",
 }

@@ -22,6 +22,7 @@ def marked(text):
         "the «entr»(ies)",
         "match «wrod»[sx] here",
         "<u>W</u>«rod»",
+        *("**W**«rod»", "*un*«wrod»", "**«Wro»**d", "«wro»*d*ing"),
         "a long subject that was «wro»…\n\n…te",
         "Pre&«ferences»",
         "«Propert»&ies",
@@ -42,6 +43,7 @@ def test_skipped(text):
     [
         *("a «wrod» here", "(«wrod»)", "well-«wrod»", "<b>«wrod»</b>", "get_«wrod»()", "«wrod».", "a «wrod»…"),
         *('"&«Wrod» layer"', "&amp;«Wrod»", "&quot;«wrod»&quot;", "«wrod»&nbsp;here", r'"a \"«wrod»\" here"'),
+        *("a **«wrod»** here", "*«wrod»*", "size*«wrod»", "char **«wrod»"),
         "日本" * 80 + "«wrod»" + "日本" * 80,
     ],
 )
