@@ -64,8 +64,11 @@ class FixContext:
         for index, file in enumerate(report.files):
             if not (prose := [finding for finding in file.findings if finding.prose]):
                 continue
-            text = texts.get(file.absolute) or dict(readable([file.absolute])).get(file.absolute)
-            if text is None or self._is_kept(file.absolute):
+            text = None
+            if not self._is_kept(file.absolute):
+                with suppress(TypomineError):
+                    text = texts.get(file.absolute) or read_text(file.absolute)
+            if text is None:
                 report.files[index] = _without_prose(file, {finding.offset for finding in prose})
                 continue
             language = language_of(file.absolute, text)
